@@ -1,0 +1,120 @@
+/* The user-space driver. The same code runs over every transport. */
+#ifndef ACCEL_H
+#define ACCEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct accel;
+struct accel_session;
+struct accel_transport;
+
+/* Every call that can fail returns one of these. */
+enum accel_status {
+    ACCEL_OK,
+    ACCEL_NO_DEVICE,
+    ACCEL_UNSUPPORTED,
+    ACCEL_BAD_ARGUMENT,
+    ACCEL_NO_MEMORY,
+    ACCEL_BUS_ERROR,
+    ACCEL_TIMEOUT,
+    ACCEL_BAD_TAG,
+};
+
+const char *accel_strerror(enum accel_status status);
+
+/* A board's fabric, as the simulation imitates it. The bus width is built into the model. */
+struct accel_fabric {
+    uint32_t clock_hz;
+    uint32_t memory_latency_cycles;
+};
+
+/* `model` is the path of a Verilated design, built as a shared library. */
+enum accel_status accel_sim_open(const char *model, const struct accel_fabric *fabric,
+                                 struct accel_transport **transport);
+
+/* Checks the design's identity. The device owns the transport from here on. */
+enum accel_status accel_open(struct accel_transport *transport, struct accel **device);
+void accel_close(struct accel *device);
+
+/* The hash of the sources and parameters that the design was built from. */
+uint64_t accel_build_hash(const struct accel *device);
+
+/* The transport's clock: simulated time, where the hardware is simulated. Reading it is free. */
+uint64_t accel_now_ns(const struct accel *device);
+
+/* The hardware's own counters, since they were last cleared. */
+struct accel_counters {
+    uint64_t bytes_in;  /* taken by the core, by DMA or through registers */
+    uint64_t bytes_out; /* delivered by the core, to memory, registers or the sink */
+    uint64_t sink_bytes;
+    uint32_t sink_checksum; /* CRC-32 of the sink's bytes, as zlib computes it */
+    /* Each cycle of a request is counted in exactly one of these. */
+    uint64_t compute_cycles;
+    uint64_t input_stall_cycles;
+    uint64_t output_stall_cycles;
+    uint64_t setup_cycles;
+};
+
+enum accel_status accel_clear_counters(struct accel *device);
+enum accel_status accel_read_counters(struct accel *device, struct accel_counters *counters);
+
+enum accel_algorithm {
+    ACCEL_LOOPBACK,
+    ACCEL_AES_ECB,
+    ACCEL_AES_CBC,
+    ACCEL_AES_CTR,           /* IV: a 128-bit big-endian counter */
+    ACCEL_AES_GCM,           /* IV: 12 bytes */
+    ACCEL_CHACHA20,          /* IV as OpenSSL's: a little-endian counter that carries, then nonce */
+    ACCEL_CHACHA20_POLY1305, /* IV: 12 bytes */
+    ACCEL_SHA1,
+    ACCEL_SHA256,
+    ACCEL_HMAC_SHA256, /* a key of any length */
+    ACCEL_MODEXP,      /* key: an odd modulus, then the exponent, big-endian and equally long */
+};
+
+#define ACCEL_TAG_BYTES 16
+
+struct accel_key {
+    enum accel_algorithm algorithm;
+    bool decrypt;
+    const uint8_t *bytes;
+    size_t length;
+};
+
+/* One key. Several sessions may take turns on a device between requests, even in mid-message. */
+enum accel_status accel_session_open(struct accel *device, const struct accel_key *key,
+                                     struct accel_session **session);
+void accel_session_close(struct accel_session *session);
+
+/* False where the CPU finishes the output or reads it from registers, and for digests. */
+bool accel_has_sink(const struct accel_session *session);
+
+/* Starts a message. `iv` is NULL where the algorithm has none. */
+enum accel_status accel_begin(struct accel_session *session, const uint8_t *iv,
+                              const uint8_t *associated, size_t associated_length);
+
+/*
+ * Hands over the next `length` bytes of the message, and may return before they are done: `out`
+ * is valid after accel_wait(). Buffers may have any alignment and size, and may be the same one.
+ * ECB and CBC take whole blocks, and modexp whole bases, each below the modulus; the rest take
+ * any length. A NULL `out` sends a cipher's output to the sink; a digest has no `out`.
+ *
+ * Like OpenSSL's, this interface decrypts an AEAD message before its tag is known to be right.
+ * Use accel_aead_open() unless the output is held back until accel_finish() succeeds.
+ */
+enum accel_status accel_submit(struct accel_session *session, const uint8_t *in, uint8_t *out,
+                               size_t length);
+enum accel_status accel_wait(struct accel_session *session);
+
+/* Ends the message: writes the digest or tag to `result`, or when decrypting, checks that tag. */
+enum accel_status accel_finish(struct accel_session *session, uint8_t *result);
+
+/* Decrypts a whole AEAD message. `out` is not touched unless the tag is right. */
+enum accel_status accel_aead_open(struct accel_session *session, const uint8_t *iv,
+                                  const uint8_t *associated, size_t associated_length,
+                                  const uint8_t *in, size_t length, const uint8_t *tag,
+                                  uint8_t *out);
+
+#endif

@@ -1,0 +1,1 @@
+"""Measures whether crypto offload to an FPGA pays."""
