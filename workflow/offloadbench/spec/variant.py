@@ -1,8 +1,9 @@
 """A hardware variant: one design with its parameters, from hdl/variants/NAME.yaml."""
 
 from functools import cache
+from typing import Annotated
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from offloadbench import paths
 from offloadbench.spec.document import Model, read_document
@@ -14,7 +15,10 @@ class Variant(Model):
     clock_mhz: PositiveFloat
     # The width of the DMA port, where the design does not take the board's.
     bus_bits: int | None = None
+    # The shell's parameters.
     parameters: dict[str, int] = {}
+    # module -> its parameters, for slots 1 and up. Slot 0 always holds the loopback.
+    engines: Annotated[dict[str, dict[str, int]], Field(max_length=7)] = {}
     # algorithm -> op -> cycles a block, all instances together. It sets the core's ceiling.
     algorithms: dict[str, dict[str, PositiveFloat]]
 

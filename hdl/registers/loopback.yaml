@@ -1,0 +1,2 @@
+doc: Hands its input back. It has no registers.
+id: 1
