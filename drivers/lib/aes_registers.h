@@ -1,0 +1,39 @@
+/* Generated from aes.yaml. Registers are byte offsets, fields are masks. */
+#ifndef ACCEL_AES_REGISTERS_H
+#define ACCEL_AES_REGISTERS_H
+
+#define AES_ID 2u
+#define AES_KEY 0x0u
+#define AES_KEY_WORDS 8u
+#define AES_IV 0x20u
+#define AES_IV_WORDS 4u
+#define AES_HASH 0x30u
+#define AES_HASH_WORDS 4u
+#define AES_TAG 0x40u
+#define AES_TAG_WORDS 4u
+#define AES_COMMAND_MODE 0x3u
+#define AES_COMMAND_MODE_SHIFT 0u
+#define AES_COMMAND_MODE_ECB 0x0u
+#define AES_COMMAND_MODE_CBC 0x1u
+#define AES_COMMAND_MODE_CTR 0x2u
+#define AES_COMMAND_MODE_GCM 0x3u
+#define AES_COMMAND_DECRYPT 0x4u
+#define AES_COMMAND_KEY_SIZE 0x18u
+#define AES_COMMAND_KEY_SIZE_SHIFT 3u
+#define AES_COMMAND_KEY_SIZE_128 0x0u
+#define AES_COMMAND_KEY_SIZE_192 0x8u
+#define AES_COMMAND_KEY_SIZE_256 0x10u
+#define AES_COMMAND_STEP 0x60u
+#define AES_COMMAND_STEP_SHIFT 5u
+#define AES_COMMAND_STEP_DATA 0x0u
+#define AES_COMMAND_STEP_KEY 0x20u
+#define AES_COMMAND_STEP_ASSOCIATED 0x40u
+#define AES_COMMAND_STEP_LENGTHS 0x60u
+#define AES_FEATURE_KEY_128 0x1u
+#define AES_FEATURE_KEY_192 0x2u
+#define AES_FEATURE_KEY_256 0x4u
+#define AES_FEATURE_ENCRYPT 0x8u
+#define AES_FEATURE_DECRYPT 0x10u
+#define AES_FEATURE_GCM 0x20u
+
+#endif

@@ -1,0 +1,117 @@
+// The AES block cipher, unrolled: one block a cycle, each after 2 * rounds + 1 cycles.
+//
+// The pipeline never stalls, because one enable for thousands of flip-flops would set the clock.
+// A block is let in only if the queue at the end has room for it.
+//
+// Both directions share the wiring and the S-boxes. Decryption swaps columns 1 and 3 on the way in
+// and out, which turns ShiftRows into its inverse, and puts `unaffine` around each S-box.
+module aes_pipelined #(
+    parameter bit Key128  = 1,
+    parameter bit Key192  = 1,
+    parameter bit Key256  = 1,
+    parameter bit Encrypt = 1,
+    parameter bit Decrypt = 1
+) (
+    `include "aes_cipher_ports.svh"
+);
+  localparam int MaxRounds = Key256 ? 14 : Key192 ? 12 : 10;
+  localparam int QueueBits = 5;
+
+  function automatic logic [127:0] mirror(input logic [127:0] block, input logic swap);
+    mirror = swap ? {block[63:32], block[95:64], block[127:96], block[31:0]} : block;
+  endfunction
+
+  logic [3:0] rounds, key_round;
+  logic [1:0] key_column;
+  logic [31:0] key_word;
+  logic decrypt, key_write;
+
+  aes_key_schedule #(
+      .Key128 (Key128),
+      .Key192 (Key192),
+      .Key256 (Key256),
+      .Encrypt(Encrypt),
+      .Decrypt(Decrypt)
+  ) schedule (
+      .clk_i,
+      .rst_i,
+      .load_i   (key_load_i),
+      .key_i,
+      .key_size_i,
+      .decrypt_i(key_decrypt_i),
+      .busy_o   (key_busy_o),
+      .rounds_o (rounds),
+      .decrypt_o(decrypt),
+      .write_o  (key_write),
+      .round_o  (key_round),
+      .column_o (key_column),
+      .word_o   (key_word)
+  );
+
+  logic [3:0] key_columns;
+  logic [127:0] final_key_q;
+  assign key_columns = 4'(key_write) << (decrypt ? 2'd0 - key_column : key_column);
+
+  always_ff @(posedge clk_i) begin
+    for (int c = 0; c < 4; c++) begin
+      if (key_columns[c] && key_round == rounds) final_key_q[32*c+:32] <= key_word;
+    end
+  end
+
+  logic [QueueBits:0] in_flight_q;
+  logic take, give;
+  assign in_ready_o = !in_flight_q[QueueBits] && !key_busy_o;
+  assign take = in_valid_i && in_ready_o;
+  assign give = out_valid_o && out_ready_i;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) in_flight_q <= '0;
+    else if (take != give) in_flight_q <= take ? in_flight_q + 1'b1 : in_flight_q - 1'b1;
+  end
+
+  // Element r is the state after the S-boxes of round r. Element 0 is the input.
+  wire [127:0] block[MaxRounds+1];
+  wire [MaxRounds:0] valid;
+  assign block[0] = mirror(in_data_i, decrypt);
+  assign valid[0] = take;
+
+  genvar r;
+  generate
+    for (r = 0; r < MaxRounds; r++) begin : gen_round
+      aes_pipelined_round #(
+          .Mix    (r != 0),
+          .Encrypt(Encrypt),
+          .Decrypt(Decrypt)
+      ) round (
+          .clk_i,
+          .rst_i,
+          .decrypt_i    (decrypt),
+          .key_columns_i(key_round == r ? key_columns : 4'd0),
+          .key_word_i   (key_word),
+          .valid_i      (valid[r] && (r < 10 || rounds != r)),
+          .block_i      (block[r]),
+          .valid_o      (valid[r+1]),
+          .block_o      (block[r+1])
+      );
+    end
+  endgenerate
+
+  // Shorter keys leave the pipeline early.
+  localparam int Rounds192 = Key192 ? 12 : MaxRounds;
+  logic [127:0] last;
+  logic last_valid;
+  assign last = rounds == 10 ? block[10] : rounds == 12 ? block[Rounds192] : block[MaxRounds];
+  assign last_valid = rounds == 10 ? valid[10] : rounds == 12 ? valid[Rounds192] : valid[MaxRounds];
+
+  aes_ring #(
+      .AddressBits(QueueBits)
+  ) queue (
+      .clk_i,
+      .rst_i,
+      .push_i  (last_valid),
+      .data_i  (mirror(last ^ final_key_q, decrypt)),
+      .pop_i   (give),
+      .data_o  (out_data_o),
+      .filled_o(out_valid_o)
+  );
+endmodule

@@ -1,0 +1,59 @@
+// Two stages of the pipeline, and their round key: MixColumns and AddRoundKey, then ShiftRows and
+// SubBytes. It stays a unit in synthesis, so that it is mapped once for all rounds.
+(* keep_hierarchy = "yes" *)
+module aes_pipelined_round #(
+    parameter bit Mix = 1,
+    parameter bit Encrypt = 1,
+    parameter bit Decrypt = 1
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input logic        decrypt_i,
+    input logic [ 3:0] key_columns_i,  // which columns of the round key take key_word_i
+    input logic [31:0] key_word_i,
+
+    input  logic         valid_i,
+    input  logic [127:0] block_i,
+    output logic         valid_o,
+    output logic [127:0] block_o
+);
+  `include "aes_functions.svh"
+
+  logic [127:0] keyed_q;
+  logic keyed_valid_q, decrypt_q, decrypt;
+  assign decrypt = Decrypt && (decrypt_q || !Encrypt);
+
+  always_ff @(posedge clk_i) begin
+    decrypt_q <= decrypt_i;  // a copy for each round keeps the fan-out local
+    keyed_valid_q <= valid_i && !rst_i;
+    valid_o <= keyed_valid_q && !rst_i;
+  end
+
+  function automatic logic [31:0] keyed(input logic [31:0] column, input logic [31:0] key,
+                                        input logic inverse);
+    keyed = column;
+    if (Mix && inverse) keyed = premix_column(keyed);
+    if (Mix) keyed = mix_column(keyed);
+    keyed = keyed ^ key;
+    if (inverse) keyed = unaffine(keyed);
+  endfunction
+
+  genvar c;
+  generate
+    for (c = 0; c < 4; c++) begin : gen_column
+      logic [31:0] key_q, substituted;
+
+      aes_sbox sbox (
+          .column_i(shifted_column(keyed_q, c, 1)),
+          .column_o(substituted)
+      );
+
+      always_ff @(posedge clk_i) begin
+        if (key_columns_i[c]) key_q <= key_word_i;
+        keyed_q[32*c+:32] <= keyed(block_i[32*c+:32], key_q, decrypt);
+        block_o[32*c+:32] <= decrypt ? unaffine(substituted) : substituted;
+      end
+    end
+  endgenerate
+endmodule

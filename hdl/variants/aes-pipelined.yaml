@@ -1,0 +1,14 @@
+description: AES with every round unrolled, one block a cycle except in CBC encryption.
+clock_mhz: 125
+engines:
+  aes_engine: {Pipelined: 1}
+algorithms:
+  aes-128-ecb: {encrypt: 1, decrypt: 1}
+  aes-128-cbc: {encrypt: 22, decrypt: 1}
+  aes-128-ctr: {encrypt: 1, decrypt: 1}
+  aes-192-ecb: {encrypt: 1, decrypt: 1}
+  aes-192-cbc: {encrypt: 26, decrypt: 1}
+  aes-192-ctr: {encrypt: 1, decrypt: 1}
+  aes-256-ecb: {encrypt: 1, decrypt: 1}
+  aes-256-cbc: {encrypt: 30, decrypt: 1}
+  aes-256-ctr: {encrypt: 1, decrypt: 1}
