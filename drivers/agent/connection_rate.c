@@ -1,0 +1,155 @@
+/* The workload `connection-rate`. The server is a process apart, so its CPU time is too. */
+#include "commands.h"
+#include "meter.h"
+#include "options.h"
+#include "record.h"
+#include "tls.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAX_HANDSHAKES 100000
+
+struct server {
+    SSL_CTX *tls;
+    int listener;
+};
+
+struct clients {
+    SSL_CTX *tls;
+    struct sockaddr_in address;
+    uint64_t until_ns;
+    atomic_ulong count;
+    uint64_t *connect_ns;
+    struct handshake first;
+};
+
+static int need_socket(int result)
+{
+    if (result < 0)
+        fail("a loopback socket failed: %s. Is the interface lo up?", strerror(errno));
+    return result;
+}
+
+static int new_socket(void)
+{
+    int made = need_socket(socket(AF_INET, SOCK_STREAM, 0));
+    need_socket(setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)));
+    return made;
+}
+
+static void run_threads(unsigned count, void *(*run)(void *), void *argument)
+{
+    pthread_t *threads = allocate(count * sizeof *threads);
+    for (unsigned i = 0; i < count; i++)
+        if (pthread_create(&threads[i], NULL, run, argument))
+            fail("a thread cannot be started. Use fewer clients.");
+    for (unsigned i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    free(threads);
+}
+
+static void *serve(void *argument)
+{
+    const struct server *server = argument;
+    for (;;)
+        tls_serve(server->tls, need_socket(accept(server->listener, NULL, NULL)));
+    return NULL;
+}
+
+static pid_t start_server(unsigned threads, struct sockaddr_in *address)
+{
+    struct server server = {
+        tls_server(option_text("suite"), option_text("identity"), option_count("dh_bits")),
+        new_socket(),
+    };
+    *address = (struct sockaddr_in){AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    need_socket(bind(server.listener, (struct sockaddr *)address, sizeof *address));
+    need_socket(listen(server.listener, SOMAXCONN));
+    need_socket(
+        getsockname(server.listener, (struct sockaddr *)address, &(socklen_t){sizeof *address}));
+
+    pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        fail("the server cannot be started: %s", strerror(errno));
+    if (!child) {
+        /* It must not outlive the clients, however they end. */
+        if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent)
+            run_threads(threads, serve, &server);
+        _Exit(EXIT_FAILURE);
+    }
+    close(server.listener);
+    SSL_CTX_free(server.tls);
+    return child;
+}
+
+static void *visit(void *argument)
+{
+    struct clients *clients = argument;
+    /* Closing with a reset leaves no socket in TIME_WAIT to use up the ports. */
+    const struct linger reset = {.l_onoff = 1};
+    do {
+        uint64_t start = wall_ns();
+        int client = new_socket();
+        need_socket(setsockopt(client, SOL_SOCKET, SO_LINGER, &reset, sizeof reset));
+        need_socket(connect(client, (struct sockaddr *)&clients->address, sizeof clients->address));
+        struct handshake seen = tls_visit(clients->tls, client);
+        unsigned long index = atomic_fetch_add(&clients->count, 1);
+        if (index < MAX_HANDSHAKES)
+            clients->connect_ns[index] = seen.done_ns - start;
+        if (!index)
+            clients->first = seen;
+    } while (wall_ns() < clients->until_ns);
+    return NULL;
+}
+
+void command_connection_rate(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    unsigned threads = option_count("clients");
+    if (!threads)
+        fail("clients must be above zero");
+    struct clients clients = {0};
+    pid_t server = start_server(threads, &clients.address);
+    clockid_t server_clock;
+    if (clock_getcpuclockid(server, &server_clock))
+        fail("the server's CPU time cannot be read");
+    clients.tls = tls_client(option_text("suite"), option_text("identity"));
+    clients.connect_ns = allocate(MAX_HANDSHAKES * sizeof *clients.connect_ns);
+
+    /* The warm-up: `until_ns` has passed, so each client connects once. */
+    run_threads(threads, visit, &clients);
+    clients.count = 0;
+
+    struct meter meter;
+    meter_start(&meter);
+    uint64_t server_ns = clock_ns(server_clock), client_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t start = wall_ns();
+    clients.until_ns = start + option_count("sample_ns");
+    run_threads(threads, visit, &clients);
+    record_seconds("seconds", wall_ns() - start);
+    record_seconds("server_cpu_seconds", clock_ns(server_clock) - server_ns);
+    record_seconds("client_cpu_seconds", clock_ns(CLOCK_PROCESS_CPUTIME_ID) - client_ns);
+    meter_record(&meter);
+    kill(server, SIGKILL);
+    waitpid(server, NULL, 0);
+
+    size_t count = clients.count;
+    record_count("requests", count);
+    record_percentiles("percentiles", clients.connect_ns,
+                       count < MAX_HANDSHAKES ? count : MAX_HANDSHAKES);
+    record_text("suite", clients.first.suite);
+    record_count("exchange_bits", clients.first.exchange_bits);
+    record_count("signature_bits", clients.first.signature_bits);
+    SSL_CTX_free(clients.tls);
+    free(clients.connect_ns);
+}

@@ -1,0 +1,73 @@
+#include "meter.h"
+
+#include "record.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    if (clock_gettime(clock, &now))
+        fail("a clock cannot be read");
+    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static struct machine_ticks read_ticks(void)
+{
+    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, FIELDS };
+    struct machine_ticks ticks = {0};
+    FILE *stat = fopen("/proc/stat", "r");
+    if (!stat)
+        return ticks;
+    unsigned long long field;
+    if (fscanf(stat, "cpu") != EOF)
+        for (int i = 0; i < FIELDS && fscanf(stat, "%llu", &field) == 1; i++) {
+            ticks.all += field;
+            ticks.unused += i == IDLE || i == IOWAIT || i == STEAL ? field : 0;
+        }
+    char line[256];
+    if (fgets(line, sizeof line, stat))
+        while (fgets(line, sizeof line, stat) && !strncmp(line, "cpu", 3))
+            ticks.cpus++;
+    fclose(stat);
+    return ticks;
+}
+
+void meter_start(struct meter *meter)
+{
+    *meter = (struct meter){.start = read_ticks()};
+    meter->start_ns = wall_ns();
+}
+
+void meter_pause(struct meter *meter)
+{
+    meter->paused_wall_ns -= wall_ns();
+    meter->paused_cpu_ns -= clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void meter_resume(struct meter *meter)
+{
+    meter->paused_cpu_ns += clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    meter->paused_wall_ns += wall_ns();
+}
+
+/*
+ * Busy time is what idle time leaves over. A tickless kernel times its idle periods exactly, but
+ * only samples the rest at each tick, which misses short interrupts.
+ */
+void meter_record(const struct meter *meter)
+{
+    uint64_t window = wall_ns() - meter->start_ns;
+    struct machine_ticks end = read_ticks();
+    if (end.all == meter->start.all || !end.cpus || end.cpus != meter->start.cpus)
+        return;
+    int64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    int64_t unused = (int64_t)(end.unused - meter->start.unused) * tick_ns;
+    int64_t busy = (int64_t)(window * end.cpus - meter->paused_cpu_ns) - unused;
+    record_seconds("cpu_seconds", busy > 0 ? busy : 0);
+    record_seconds("cpu_window", window - meter->paused_wall_ns);
+}

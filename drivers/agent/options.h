@@ -1,0 +1,18 @@
+/* The command line's `name=value` words. */
+#ifndef AGENT_OPTIONS_H
+#define AGENT_OPTIONS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* `words` ends with NULL. */
+void options_use(char **words);
+
+/* These fail if the option is missing. */
+const char *option_text(const char *name);
+uint64_t option_count(const char *name);
+
+/* Returns the number of bytes, which is zero if the option is missing. */
+size_t option_hex(const char *name, uint8_t *bytes, size_t room);
+
+#endif

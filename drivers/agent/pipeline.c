@@ -1,0 +1,259 @@
+#include "pipeline.h"
+
+#include "data.h"
+#include "engine.h"
+#include "record.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum stage { TO_READ, TO_PROCESS, TO_WRITE, STAGES };
+
+/* Chunk `i` passes through slot `i % depth`. A blocking worker has a slot to itself. */
+struct slot {
+    uint8_t *bytes;
+    size_t length;
+    uint8_t iv[MAX_IV_BYTES];
+    uint64_t chunk;
+    enum stage stage;
+};
+
+struct worker {
+    struct pipeline *pipeline;
+    struct session *session;
+    struct slot *slot;
+    pthread_t thread;
+    uint64_t cipher_ns, submit_ns;
+};
+
+struct pipeline {
+    const struct task *task;
+    struct pipeline_shape shape;
+    struct slot *slots;
+    struct worker *workers;
+    pthread_mutex_t lock;
+    pthread_cond_t reached[STAGES];
+
+    int in, out;
+    uint64_t body_bytes, chunks;
+    atomic_ulong next_chunk;
+    uint8_t result[MAX_RESULT_BYTES];
+};
+
+static void read_exactly(struct pipeline *pipeline, uint8_t *bytes, size_t length, uint64_t offset)
+{
+    if (read_bytes(pipeline->in, bytes, length, offset) != length)
+        fail("the input is shorter than it was");
+}
+
+static void read_chunk(struct pipeline *pipeline, struct slot *slot)
+{
+    const struct task *task = pipeline->task;
+    uint64_t offset = slot->chunk * pipeline->shape.chunk, left = pipeline->body_bytes - offset;
+    slot->length = left < pipeline->shape.chunk ? left : pipeline->shape.chunk;
+    read_exactly(pipeline, slot->bytes, slot->length, offset);
+    task_iv_at(task, offset, slot->iv);
+    if (task->mode == MODE_CBC && offset && pipeline->shape.workers > 1)
+        read_exactly(pipeline, slot->iv, AES_BLOCK_BYTES, offset - AES_BLOCK_BYTES);
+}
+
+static void process_chunk(struct worker *worker, struct slot *slot)
+{
+    struct pipeline *pipeline = worker->pipeline;
+    const struct task *task = pipeline->task;
+    struct session *session = worker->session;
+    bool last = slot->chunk == pipeline->chunks - 1;
+    /* With several workers, each chunk is a message of its own. */
+    bool apart = pipeline->shape.workers > 1;
+    if (last && task->padded && !task->decrypt)
+        slot->length = pad(slot->bytes, slot->length);
+
+    uint64_t start = session_now_ns(session);
+    if (apart || !slot->chunk)
+        session->engine->begin(session, slot->iv);
+    if (slot->length)
+        session->engine->submit(session, slot->bytes, slot->bytes, slot->length);
+    worker->submit_ns += session_now_ns(session) - start;
+    if (apart || last)
+        session_finish(session, pipeline->result);
+    else
+        session_wait(session);
+    worker->cipher_ns += session_now_ns(session) - start;
+
+    if (last && task->padded && task->decrypt)
+        slot->length = unpad(slot->bytes, slot->length);
+}
+
+static void write_chunk(struct pipeline *pipeline, const struct slot *slot)
+{
+    if (pipeline->task->has_output)
+        write_bytes(pipeline->out, slot->bytes, slot->length, slot->chunk * pipeline->shape.chunk);
+}
+
+static struct slot *await(struct pipeline *pipeline, uint64_t chunk, enum stage stage)
+{
+    struct slot *slot = &pipeline->slots[chunk % pipeline->shape.depth];
+    pthread_mutex_lock(&pipeline->lock);
+    while (slot->chunk != chunk || slot->stage != stage)
+        pthread_cond_wait(&pipeline->reached[stage], &pipeline->lock);
+    pthread_mutex_unlock(&pipeline->lock);
+    return slot;
+}
+
+static void pass_on(struct pipeline *pipeline, struct slot *slot)
+{
+    pthread_mutex_lock(&pipeline->lock);
+    enum stage stage = slot->stage = (slot->stage + 1) % STAGES;
+    if (stage == TO_READ)
+        slot->chunk += pipeline->shape.depth;
+    pthread_mutex_unlock(&pipeline->lock);
+    pthread_cond_broadcast(&pipeline->reached[stage]);
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    struct pipeline *pipeline = worker->pipeline;
+    for (uint64_t chunk; (chunk = atomic_fetch_add(&pipeline->next_chunk, 1)) < pipeline->chunks;) {
+        if (pipeline->shape.overlapped) {
+            struct slot *slot = await(pipeline, chunk, TO_PROCESS);
+            process_chunk(worker, slot);
+            pass_on(pipeline, slot);
+        } else {
+            worker->slot->chunk = chunk;
+            read_chunk(pipeline, worker->slot);
+            process_chunk(worker, worker->slot);
+            write_chunk(pipeline, worker->slot);
+        }
+    }
+    return NULL;
+}
+
+static void *feed(void *argument)
+{
+    struct pipeline *pipeline = argument;
+    for (uint64_t chunk = 0; chunk < pipeline->chunks; chunk++) {
+        struct slot *slot = await(pipeline, chunk, TO_READ);
+        read_chunk(pipeline, slot);
+        pass_on(pipeline, slot);
+    }
+    return NULL;
+}
+
+static void drain(struct pipeline *pipeline)
+{
+    for (uint64_t chunk = 0; chunk < pipeline->chunks; chunk++) {
+        struct slot *slot = await(pipeline, chunk, TO_WRITE);
+        write_chunk(pipeline, slot);
+        pass_on(pipeline, slot);
+    }
+}
+
+static void start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    if (pthread_create(thread, NULL, run, argument))
+        fail("a thread cannot be started. Use fewer workers.");
+}
+
+/* The calling thread is the writer, or else the first worker: one blocking worker starts none. */
+static void run_threads(struct pipeline *pipeline)
+{
+    unsigned first = pipeline->shape.overlapped ? 0 : 1;
+    for (unsigned i = first; i < pipeline->shape.workers; i++)
+        start_thread(&pipeline->workers[i].thread, work, &pipeline->workers[i]);
+    if (pipeline->shape.overlapped) {
+        pthread_t reader;
+        start_thread(&reader, feed, pipeline);
+        drain(pipeline);
+        pthread_join(reader, NULL);
+    } else {
+        work(&pipeline->workers[0]);
+    }
+    for (unsigned i = first; i < pipeline->shape.workers; i++)
+        pthread_join(pipeline->workers[i].thread, NULL);
+}
+
+static void add_busiest_worker(struct pipeline *pipeline, struct pipeline_totals *totals)
+{
+    const struct worker *busiest = &pipeline->workers[0];
+    for (unsigned i = 1; i < pipeline->shape.workers; i++)
+        if (pipeline->workers[i].cipher_ns > busiest->cipher_ns)
+            busiest = &pipeline->workers[i];
+    totals->cipher_ns += busiest->cipher_ns;
+    totals->submit_ns += busiest->submit_ns;
+}
+
+void pipeline_run(struct pipeline *pipeline, const char *in, const char *out,
+                  struct pipeline_totals *totals)
+{
+    const struct task *task = pipeline->task;
+    pipeline->in = open_file(in, O_RDONLY);
+    pipeline->out = open_file(out, O_WRONLY | O_CREAT | O_EXCL);
+    off_t size = lseek(pipeline->in, 0, SEEK_END);
+    off_t tag_bytes = task->authenticated && task->decrypt ? TAG_BYTES : 0;
+    if (size <= tag_bytes)
+        fail("%s holds nothing to work on", in);
+    pipeline->body_bytes = size - tag_bytes;
+    read_exactly(pipeline, pipeline->result, tag_bytes, pipeline->body_bytes);
+    pipeline->chunks = (pipeline->body_bytes - 1) / pipeline->shape.chunk + 1;
+    pipeline->next_chunk = 0;
+    for (unsigned i = 0; i < pipeline->shape.depth; i++)
+        pipeline->slots[i].chunk = i;
+    for (unsigned i = 0; i < pipeline->shape.workers; i++)
+        pipeline->workers[i].cipher_ns = pipeline->workers[i].submit_ns = 0;
+
+    run_threads(pipeline);
+
+    if (!task->decrypt)
+        write_bytes(pipeline->out, pipeline->result, task->result_bytes,
+                    task->has_output ? pipeline->body_bytes : 0);
+    sync_and_close(pipeline->out);
+    close(pipeline->in);
+    totals->bytes += pipeline->body_bytes;
+    add_busiest_worker(pipeline, totals);
+}
+
+struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape shape)
+{
+    if (!shape.overlapped)
+        shape.depth = shape.workers;
+    if (!shape.workers || !shape.depth || !shape.chunk || shape.chunk % task->block_bytes)
+        fail("workers and depth must be above zero, and chunk whole blocks");
+    struct pipeline *pipeline = allocate(sizeof *pipeline);
+    pipeline->task = task;
+    pipeline->shape = shape;
+    pipeline->slots = allocate(shape.depth * sizeof *pipeline->slots);
+    pipeline->workers = allocate(shape.workers * sizeof *pipeline->workers);
+    for (unsigned i = 0; i < shape.depth; i++)
+        pipeline->slots[i].bytes = allocate(shape.chunk + AES_BLOCK_BYTES);
+    for (unsigned i = 0; i < shape.workers; i++)
+        pipeline->workers[i] = (struct worker){
+            .pipeline = pipeline,
+            .session = session_open(task),
+            .slot = shape.overlapped ? NULL : &pipeline->slots[i],
+        };
+    pthread_mutex_init(&pipeline->lock, NULL);
+    for (int stage = 0; stage < STAGES; stage++)
+        pthread_cond_init(&pipeline->reached[stage], NULL);
+    return pipeline;
+}
+
+struct session *pipeline_session(struct pipeline *pipeline)
+{
+    return pipeline->workers[0].session;
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+    for (unsigned i = 0; i < pipeline->shape.depth; i++)
+        free(pipeline->slots[i].bytes);
+    for (unsigned i = 0; i < pipeline->shape.workers; i++)
+        pipeline->workers[i].session->engine->close(pipeline->workers[i].session);
+    free(pipeline->slots);
+    free(pipeline->workers);
+    free(pipeline);
+}

@@ -1,0 +1,30 @@
+/* One file through an engine into another, in chunks. */
+#ifndef AGENT_PIPELINE_H
+#define AGENT_PIPELINE_H
+
+#include "task.h"
+
+struct pipeline;
+
+struct pipeline_shape {
+    /* A reader and a writer beside the workers, instead of workers that read and write. */
+    bool overlapped;
+    unsigned workers;
+    unsigned depth; /* chunks in flight, when overlapped */
+    size_t chunk;
+};
+
+/* Sums over runs. The times are on the engine's clock, and are those of the busiest worker. */
+struct pipeline_totals {
+    uint64_t bytes, cipher_ns, submit_ns;
+};
+
+struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape shape);
+/* Returns when the new file `out` is on its storage. */
+void pipeline_run(struct pipeline *pipeline, const char *in, const char *out,
+                  struct pipeline_totals *totals);
+/* The first worker's session. */
+struct session *pipeline_session(struct pipeline *pipeline);
+void pipeline_close(struct pipeline *pipeline);
+
+#endif
