@@ -1,0 +1,19 @@
+/* Generated from modexp.yaml. Registers are byte offsets, fields are masks. */
+#ifndef ACCEL_MODEXP_REGISTERS_H
+#define ACCEL_MODEXP_REGISTERS_H
+
+#define MODEXP_ID 35u
+#define MODEXP_DIGITS 0x0u
+#define MODEXP_INVERSE 0x4u
+#define MODEXP_MODULUS 0x200u
+#define MODEXP_MODULUS_WORDS 128u
+#define MODEXP_EXPONENT 0x400u
+#define MODEXP_EXPONENT_WORDS 128u
+#define MODEXP_R_SQUARED 0x600u
+#define MODEXP_R_SQUARED_WORDS 128u
+#define MODEXP_FEATURE_MAX_BYTES 0x3ffu
+#define MODEXP_FEATURE_MAX_BYTES_SHIFT 0u
+#define MODEXP_FEATURE_STAGES 0xff0000u
+#define MODEXP_FEATURE_STAGES_SHIFT 16u
+
+#endif
