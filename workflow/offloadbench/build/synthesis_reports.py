@@ -1,0 +1,66 @@
+"""Reads the figures out of what Yosys and nextpnr report."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from offloadbench.errors import OffloadbenchError
+
+# The LUTs that each 7-series cell takes. An inverter is a one-input LUT.
+_XC7_LUTS = {
+    **{f"LUT{inputs}": 1 for inputs in range(1, 7)},
+    **dict.fromkeys(["INV", "SRL16E", "SRLC16E", "SRLC32E", "RAM32X1S", "RAM64X1S"], 1),
+    **dict.fromkeys(["RAM32X1D", "RAM64X1D", "RAM128X1S"], 2),
+    **dict.fromkeys(["RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"], 4),
+}
+_XC7: dict[str, Mapping[str, float]] = {
+    "xc7_luts": _XC7_LUTS,
+    "xc7_ffs": dict.fromkeys(["FDRE", "FDSE", "FDCE", "FDPE"], 1),
+    "xc7_brams": {"RAMB36E1": 1, "RAMB18E1": 0.5},
+    "xc7_dsps": {"DSP48E1": 1},
+}
+_XC7_FREE = {"BUFG", "CARRY4", "MUXF7", "MUXF8"}
+
+
+def cell_counts(statistics: str) -> dict[str, int]:
+    """The cells of each type in the output of `stat -json`."""
+    return dict(json.loads(statistics)["design"]["num_cells_by_type"])
+
+
+def xc7_area(cells: Mapping[str, int]) -> dict[str, float]:
+    strangers = set(cells).difference(_XC7_FREE, *_XC7.values())
+    if strangers:
+        raise OffloadbenchError(
+            f"The netlist has cells of unknown area: {', '.join(sorted(strangers))}. "
+            "Add them to build/synthesis_reports.py."
+        )
+    return {
+        column: sum(count * sizes.get(cell, 0) for cell, count in cells.items())
+        for column, sizes in _XC7.items()
+    }
+
+
+def cyclonev_aluts(cells: Mapping[str, int]) -> int:
+    """Logic, arithmetic and LUT RAM. Yosys's MLAB cell is 32 bits, which is half an ALM."""
+    kinds = ("MISTRAL_ALUT", "MISTRAL_NOT", "MISTRAL_MLAB")
+    return sum(count for cell, count in cells.items() if cell.startswith(kinds))
+
+
+def overfull(log: str) -> bool:
+    """Whether nextpnr's table of utilisation needs more of anything than the device has."""
+    rows = re.findall(r"^Info:\s+\w+:\s+(\d+)/\s*(\d+)\s+\d+%", log, re.MULTILINE)
+    return any(int(used) > int(available) for used, available in rows)
+
+
+def routed_mhz(log: str) -> float | None:
+    """None where the design does not fit. The figure from before routing is only a guess."""
+    if overfull(log):
+        return None
+    _, _, routed = log.partition("Routing complete")
+    found = re.search(r"Max frequency for clock .*: ([\d.]+) MHz", routed)
+    if found is None:
+        raise OffloadbenchError(
+            "nextpnr reports no clock after routing. "
+            "The design needs a path from one register to another."
+        )
+    return float(found[1])
