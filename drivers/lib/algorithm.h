@@ -8,6 +8,7 @@
 #include "accel.h"
 
 #define ACCEL_MAX_IV_BYTES 16
+#define ACCEL_MAX_RESULT_BYTES 64
 /* The longest block of which a part can be submitted. */
 #define ACCEL_MAX_PENDING_BYTES 64
 
@@ -50,6 +51,7 @@ struct accel_session {
     struct accel *device;
     const struct accel_ops *ops;
     unsigned slot;
+    bool was_loaded; /* the engine may hold its secrets */
     bool in_message;
     bool ran_pending;         /* the engine's state includes the short block */
     enum accel_status status; /* the message's first failure */

@@ -8,6 +8,9 @@ from pydantic import Field, PositiveFloat
 from offloadbench import paths
 from offloadbench.spec.document import Model, read_document
 
+BUS_WIDTHS = (32, 64, 128, 256)
+SHELL_DEFAULTS = {"Dma": 1, "AddressBits": 32}
+
 
 class Variant(Model):
     description: str

@@ -1,0 +1,157 @@
+/* Opens a design, and reads what belongs to no session. */
+#include "device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PAGE_BYTES 4096u
+#define BUFFERS (2 * SHELL_QUEUE_DEPTH)
+/* Longer requests gain under 2%, and would hold up the copying that overlaps with them. */
+#define MAX_BUFFER_BYTES (128u * 1024)
+
+const char *accel_strerror(enum accel_status status)
+{
+    switch (status) {
+    case ACCEL_OK:
+        return "no error";
+    case ACCEL_NO_DEVICE:
+        return "the design is missing, is not one of ours, or was reset while in use";
+    case ACCEL_UNSUPPORTED:
+        return "the design has no engine for this algorithm, key size or direction";
+    case ACCEL_BAD_ARGUMENT:
+        return "an argument does not suit the algorithm, or no message has been begun";
+    case ACCEL_NO_MEMORY:
+        return "there is too little memory, or none that the DMA can reach";
+    case ACCEL_BUS_ERROR:
+        return "the memory answered the DMA with an error";
+    case ACCEL_TIMEOUT:
+        return "the hardware stopped making progress";
+    case ACCEL_BAD_TAG:
+        return "the message does not match its tag";
+    }
+    return "unknown error";
+}
+
+void accel_wipe(void *secret, size_t length)
+{
+    static void *(*const volatile fill)(void *, int, size_t) = memset;
+    if (length)
+        fill(secret, 0, length);
+}
+
+static uint64_t read_pair(const struct accel *device, uint32_t offset)
+{
+    uint64_t low = accel_read(device, offset);
+    return low | (uint64_t)accel_read(device, offset + 4) << 32;
+}
+
+static bool dma_reaches(const struct accel_transport *transport, unsigned address_bits)
+{
+    uint64_t last = transport->bus_address + transport->memory_bytes - 1;
+    return transport->bus_address % PAGE_BYTES == 0 &&
+           (address_bits >= 64 || last >> address_bits == 0);
+}
+
+static enum accel_status lay_out_buffers(struct accel *device, unsigned address_bits)
+{
+    const struct accel_transport *transport = device->transport;
+    if (!device->has_dma) {
+        device->buffer_bytes = MAX_BUFFER_BYTES;
+        device->buffers = calloc(BUFFERS, MAX_BUFFER_BYTES);
+    } else if (dma_reaches(transport, address_bits)) {
+        size_t share = accel_min(transport->memory_bytes / BUFFERS, MAX_BUFFER_BYTES);
+        device->buffer_bytes = share - share % PAGE_BYTES;
+        device->buffers = transport->memory;
+    }
+    if (!device->buffers || !device->buffer_bytes)
+        return ACCEL_NO_MEMORY;
+    for (size_t i = 0; i < SHELL_QUEUE_DEPTH; i++) {
+        device->queue[i].input = device->buffers + 2 * i * device->buffer_bytes;
+        device->queue[i].output = device->queue[i].input + device->buffer_bytes;
+    }
+    return ACCEL_OK;
+}
+
+static enum accel_status probe(struct accel *device)
+{
+    if (accel_read(device, SHELL_IDENTITY) != SHELL_MAGIC)
+        return ACCEL_NO_DEVICE;
+    uint32_t config = accel_read(device, SHELL_CONFIG);
+    unsigned address_bits = (config & SHELL_CONFIG_ADDRESS_BITS) >> SHELL_CONFIG_ADDRESS_BITS_SHIFT;
+    device->has_dma = config & SHELL_CONFIG_DMA;
+    device->wide_addresses = address_bits > 32;
+    device->build_hash = read_pair(device, SHELL_BUILD_HASH);
+    for (uint32_t slot = 0; slot < SHELL_ENGINES_WORDS; slot++)
+        device->engines[slot] = accel_read(device, SHELL_ENGINES + 4 * slot);
+
+    enum accel_status status = lay_out_buffers(device, address_bits);
+    /* The last user may have died with requests in flight. */
+    return status ? status : accel_restart(device);
+}
+
+static void release(struct accel *device)
+{
+    if (!device->has_dma)
+        free(device->buffers);
+    device->transport->close(device->transport);
+    free(device);
+}
+
+enum accel_status accel_open(struct accel_transport *transport, struct accel **device)
+{
+    *device = NULL;
+    struct accel *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        transport->close(transport);
+        return ACCEL_NO_MEMORY;
+    }
+    opened->transport = transport;
+    enum accel_status status = probe(opened);
+    if (status) {
+        release(opened);
+        return status;
+    }
+    *device = opened;
+    return accel_clear_counters(opened);
+}
+
+void accel_close(struct accel *device)
+{
+    if (!device)
+        return;
+    accel_drain(device);
+    accel_write(device, SHELL_INTERRUPT, 0);
+    accel_wipe_buffers(device);
+    release(device);
+}
+
+uint64_t accel_build_hash(const struct accel *device)
+{
+    return device->build_hash;
+}
+
+uint64_t accel_now_ns(const struct accel *device)
+{
+    return device->transport->now_ns(device->transport);
+}
+
+enum accel_status accel_clear_counters(struct accel *device)
+{
+    enum accel_status status = accel_drain(device);
+    accel_write(device, SHELL_CONTROL, SHELL_CONTROL_CLEAR_COUNTERS);
+    return status;
+}
+
+enum accel_status accel_read_counters(struct accel *device, struct accel_counters *counters)
+{
+    enum accel_status status = accel_drain(device);
+    counters->bytes_in = read_pair(device, SHELL_BYTES_IN);
+    counters->bytes_out = read_pair(device, SHELL_BYTES_OUT);
+    counters->sink_bytes = read_pair(device, SHELL_SINK_BYTES);
+    counters->sink_checksum = accel_read(device, SHELL_SINK_CHECKSUM);
+    counters->compute_cycles = read_pair(device, SHELL_COMPUTE_CYCLES);
+    counters->input_stall_cycles = read_pair(device, SHELL_INPUT_STALL_CYCLES);
+    counters->output_stall_cycles = read_pair(device, SHELL_OUTPUT_STALL_CYCLES);
+    counters->setup_cycles = read_pair(device, SHELL_SETUP_CYCLES);
+    return status;
+}

@@ -1,0 +1,213 @@
+/* Cuts a message of any shape into requests that an engine can take. */
+#include "device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_aead(const struct accel_session *session)
+{
+    return session->result_bytes && session->ops->flow != ACCEL_FLOW_DIGEST;
+}
+
+bool accel_has_sink(const struct accel_session *session)
+{
+    enum accel_flow flow = session->ops->flow;
+    return session->device->has_dma && (flow == ACCEL_FLOW_BLOCKS || flow == ACCEL_FLOW_STREAM);
+}
+
+enum accel_status accel_begin(struct accel_session *session, const uint8_t *iv,
+                              const uint8_t *associated, size_t associated_length)
+{
+    if ((session->iv_bytes && !iv) || (associated_length && !(associated && is_aead(session))))
+        return ACCEL_BAD_ARGUMENT;
+    session->status = ACCEL_OK;
+    /* Output that is still on its way may need the old IV. */
+    accel_drain(session->device);
+    session->in_message = false;
+    if (session->iv_bytes)
+        memcpy(session->iv, iv, session->iv_bytes);
+    session->associated_length = associated_length;
+    session->position = session->pending_length = 0;
+    session->ran_pending = false;
+
+    accel_claim(session);
+    session->in_message = true;
+    if (session->ops->begin)
+        session->ops->begin(session, associated);
+    else if (session->ops->restore)
+        session->ops->restore(session);
+    return session->status;
+}
+
+/* Takes a request for the pending bytes and `length` new ones, and moves the message on by them. */
+static struct accel_request *gather(struct accel_session *session, const uint8_t *in, size_t length)
+{
+    struct accel_request *request = accel_next_request(session);
+    if (!request)
+        return NULL;
+    size_t total = session->pending_length + length, tail = total % session->block_bytes;
+    request->command = session->command;
+    request->position = session->position;
+    request->skip = session->pending_length;
+    request->wanted = length;
+    request->in_length = total;
+    memcpy(request->input, session->pending, session->pending_length);
+    memcpy(request->input + session->pending_length, in, length);
+
+    memcpy(session->pending, request->input + total - tail, tail);
+    session->pending_length = tail;
+    session->position += total - tail;
+    return request;
+}
+
+/* These two take as much of `length` as one request can, and return how much that was. */
+
+static size_t submit_to_digest(struct accel_session *session, const uint8_t *in, size_t length)
+{
+    if (session->pending_length + length < session->block_bytes) {
+        memcpy(session->pending + session->pending_length, in, length);
+        session->pending_length += length;
+        return length;
+    }
+    struct accel_request *request = gather(session, in, length);
+    if (request) {
+        request->in_length -= session->pending_length;
+        accel_wipe(request->input + request->in_length, session->pending_length);
+        accel_enqueue(session, request);
+    }
+    return length;
+}
+
+static size_t submit_to_cipher(struct accel_session *session, const uint8_t *in, uint8_t *out,
+                               bool to_sink, size_t length)
+{
+    const struct accel_ops *ops = session->ops;
+    size_t total = session->pending_length + length, tail = total % session->block_bytes;
+    if (session->ran_pending && ops->restore)
+        ops->restore(session);
+    /* A short block may have to be repeated, so it goes alone, after the state has been saved. */
+    if (ops->save && tail && total > tail) {
+        length -= tail;
+    } else if (ops->save && tail && !session->pending_length) {
+        ops->save(session);
+    }
+
+    struct accel_request *request = gather(session, in, length);
+    if (!request)
+        return length;
+    session->ran_pending = session->pending_length > 0;
+    request->destination = out;
+    request->to_sink = to_sink;
+    request->out_length = request->in_length;
+    if (ops->flow == ACCEL_FLOW_KEYSTREAM) {
+        request->out_length = accel_round_up(request->in_length, session->block_bytes);
+        request->in_length = 0;
+    }
+    accel_enqueue(session, request);
+    return length;
+}
+
+static enum accel_status check_submission(const struct accel_session *session, const uint8_t *in,
+                                          const uint8_t *out, size_t length)
+{
+    const struct accel_ops *ops = session->ops;
+    if (!in || (ops->flow == ACCEL_FLOW_BLOCKS && length % session->block_bytes))
+        return ACCEL_BAD_ARGUMENT;
+    if (!out && ops->flow != ACCEL_FLOW_DIGEST && !accel_has_sink(session))
+        return ACCEL_UNSUPPORTED;
+    return !ops->accepts || ops->accepts(session, in, length) ? ACCEL_OK : ACCEL_BAD_ARGUMENT;
+}
+
+enum accel_status accel_submit(struct accel_session *session, const uint8_t *in, uint8_t *out,
+                               size_t length)
+{
+    if (!session->in_message)
+        return ACCEL_BAD_ARGUMENT;
+    if (session->status || !length)
+        return session->status;
+    enum accel_status refusal = check_submission(session, in, out, length);
+    if (refusal)
+        return refusal;
+
+    accel_claim(session);
+    for (size_t done = 0; done < length && !session->status;) {
+        size_t room = accel_request_bytes(session) - session->pending_length;
+        size_t part = accel_min(length - done, room);
+        if (session->ops->flow == ACCEL_FLOW_DIGEST)
+            done += submit_to_digest(session, in + done, part);
+        else
+            done += submit_to_cipher(session, in + done, out ? out + done : NULL, !out, part);
+    }
+    return session->status;
+}
+
+enum accel_status accel_wait(struct accel_session *session)
+{
+    if (session->device->active == session)
+        accel_drain(session->device);
+    return session->status;
+}
+
+static void compute_result(struct accel_session *session, uint8_t *result)
+{
+    accel_claim(session);
+    /* Another session has had the engine since the short block, which the tag must cover. */
+    if (is_aead(session) && session->pending_length && !session->ran_pending)
+        submit_to_cipher(session, session->pending, NULL, false, 0);
+    session->ops->finish(session, result);
+    if (!accel_wait(session))
+        accel_confirm(session->device);
+}
+
+static bool equal_in_constant_time(const uint8_t *a, const uint8_t *b, size_t length)
+{
+    volatile uint8_t difference = 0;
+    for (size_t i = 0; i < length; i++)
+        difference |= a[i] ^ b[i];
+    return !difference;
+}
+
+enum accel_status accel_finish(struct accel_session *session, uint8_t *result)
+{
+    if (!session->in_message || (session->result_bytes && !result))
+        return ACCEL_BAD_ARGUMENT;
+    uint8_t computed[ACCEL_MAX_RESULT_BYTES] = {0};
+    if (session->ops->finish && !session->status)
+        compute_result(session, computed);
+    enum accel_status status = accel_wait(session);
+    if (!status && session->result_bytes) {
+        if (!session->key.decrypt)
+            memcpy(result, computed, session->result_bytes);
+        else if (!equal_in_constant_time(result, computed, session->result_bytes))
+            status = ACCEL_BAD_TAG;
+    }
+    session->in_message = false;
+    accel_wipe(computed, sizeof computed);
+    accel_wipe(session->pending, sizeof session->pending);
+    return status;
+}
+
+enum accel_status accel_aead_open(struct accel_session *session, const uint8_t *iv,
+                                  const uint8_t *associated, size_t associated_length,
+                                  const uint8_t *in, size_t length, const uint8_t *tag,
+                                  uint8_t *out)
+{
+    if (!is_aead(session) || !session->key.decrypt || !tag || (length && !(in && out)))
+        return ACCEL_BAD_ARGUMENT;
+    uint8_t *held_back = malloc(length ? length : 1);
+    if (!held_back)
+        return ACCEL_NO_MEMORY;
+    uint8_t expected[ACCEL_TAG_BYTES];
+    memcpy(expected, tag, sizeof expected);
+
+    enum accel_status status = accel_begin(session, iv, associated, associated_length);
+    if (!status)
+        status = accel_submit(session, in, held_back, length);
+    if (!status)
+        status = accel_finish(session, expected);
+    if (!status && length)
+        memcpy(out, held_back, length);
+    accel_wipe(held_back, length);
+    free(held_back);
+    return status;
+}

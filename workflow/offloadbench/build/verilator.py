@@ -1,0 +1,89 @@
+"""Builds a variant's RTL into the shared library that drivers/sim loads."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from offloadbench import paths
+from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
+from offloadbench.build.design import TOP, Design, code_hash
+from offloadbench.spec.variant import load_variant
+
+SIM = paths.DRIVERS / "sim"
+LIBRARY = "model.so"
+
+_BRIDGE = (SIM / "model.cpp", SIM / "model.h")
+# Registers start with arbitrary values, so that a missing reset shows.
+_VERILATOR_FLAGS = ("--cc", "-O3", "--x-assign", "fast", "--x-initial", "unique", "-Wno-fatal")
+_COMPILER_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-w")
+_RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
+
+
+def _design(variant: str, bus_bits: int) -> Design:
+    return Design.of(load_variant(variant), bus_bits)
+
+
+def design_hash(variant: str, bus_bits: int) -> int:
+    """What accel_build_hash() returns."""
+    return int(_design(variant, bus_bits).hash, 16)
+
+
+def simulation_hash(variant: str, bus_bits: int) -> str:
+    """Covers the RTL, its parameters and the simulated memory, but not their comments."""
+    sources = [file for file in SIM.iterdir() if file.suffix in (".c", ".cpp", ".h")]
+    return code_hash(sources, _design(variant, bus_bits).hash)
+
+
+def model_name(variant: str, bus_bits: int) -> str:
+    """The name of the model's folder in the cache."""
+    return _name(_design(variant, bus_bits))
+
+
+def ensure_model(variant: str, bus_bits: int) -> Path:
+    """The path of the model, which is built unless the cache has it."""
+    return ensure_design_model(_design(variant, bus_bits))
+
+
+def ensure_design_model(design: Design) -> Path:
+    return ensure_built(_name(design), lambda folder: _build(design, folder)) / LIBRARY
+
+
+def _name(design: Design) -> str:
+    return f"model-{code_hash(_BRIDGE, design.hash, _VERILATOR_FLAGS, _COMPILER_FLAGS)}"
+
+
+def _build(design: Design, folder: Path) -> None:
+    verilator = require("verilator", "verilator")
+    include = Path(run_tool([verilator, "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
+    compiler = [require("c++", "g++"), *_COMPILER_FLAGS, f"-I{include}", f"-I{include}/vltstd"]
+    runtime = _ensure_runtime(compiler, include)
+
+    with TemporaryDirectory(dir=folder) as scratch:
+        work = Path(scratch)
+        sources = design.write(work)
+        run_tool([verilator, *_VERILATOR_FLAGS, "--Mdir", ".", "--top-module", TOP, *sources], work)
+        # Two files, since reading Verilator's headers takes longer than most of what it writes.
+        generated = sorted(work.glob("*.cpp"))
+        run_once = [file for file in generated if file.stem.endswith(("__Slow", "__Syms"))]
+        each_cycle = [file for file in generated if file not in run_once]
+        _compile([*compiler, "-O0"], run_once, work / "once.o")
+        _compile([*compiler, "-O2"], [*each_cycle, SIM / "model.cpp"], work / "cycle.o")
+        objects = [work / "once.o", work / "cycle.o", runtime]
+        run_tool([*compiler, "-shared", "-pthread", *objects, "-o", folder / LIBRARY])
+
+
+def _ensure_runtime(compiler: list[str], include: Path) -> Path:
+    """Verilator's own library, which all models share."""
+    sources = [include / name for name in _RUNTIME]
+    version = run_tool([compiler[0], "--version"])
+    key = source_hash([*sources, *include.glob("*.h")], compiler, version)
+
+    def build(folder: Path) -> None:
+        _compile([*compiler, "-O0"], sources, folder / "runtime.o")
+
+    return ensure_built(f"verilator-runtime-{key}", build) / "runtime.o"
+
+
+def _compile(compiler: list[str], sources: list[Path], output: Path) -> None:
+    joined = output.with_suffix(".cc")
+    joined.write_text("".join(f'#include "{file}"\n' for file in sources), encoding="utf-8")
+    run_tool([*compiler, f"-I{output.parent}", "-c", joined, "-o", output])
