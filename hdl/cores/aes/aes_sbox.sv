@@ -29,10 +29,11 @@ module aes_sbox #(
 
   localparam logic [2047:0] Table = make_table(Inverse);
 
+  // An array simulates much faster than a slice of the constant.
+  logic [7:0] rom[256];
+  initial for (int n = 0; n < 256; n++) rom[n] = Table[8*n+:8];
+
   assign column_o = {
-    Table[{column_i[31:24], 3'd0}+:8],
-    Table[{column_i[23:16], 3'd0}+:8],
-    Table[{column_i[15:8], 3'd0}+:8],
-    Table[{column_i[7:0], 3'd0}+:8]
+    rom[column_i[31:24]], rom[column_i[23:16]], rom[column_i[15:8]], rom[column_i[7:0]]
   };
 endmodule
