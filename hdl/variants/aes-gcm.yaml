@@ -1,0 +1,8 @@
+description: AES-GCM on the unrolled forward cipher, with a GHASH that keeps up with a 64-bit bus.
+clock_mhz: 125
+engines:
+  aes_engine: {Pipelined: 1, Decrypt: 0, GhashBits: 64}
+algorithms:
+  aes-128-gcm: {encrypt: 2, decrypt: 2}
+  aes-192-gcm: {encrypt: 2, decrypt: 2}
+  aes-256-gcm: {encrypt: 2, decrypt: 2}
