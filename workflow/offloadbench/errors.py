@@ -1,5 +1,9 @@
 """The errors that reach the user as a message, never as a traceback."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class OffloadbenchError(Exception):
     """Something went wrong. The message says what, where, and what to do next."""
@@ -15,3 +19,19 @@ class BadInput(OffloadbenchError):
 
 class MissingTool(OffloadbenchError):
     """A program or library is not installed, so the cells that need it are skipped."""
+
+
+@contextmanager
+def as_message() -> Iterator[None]:
+    """Ends the program with the message and its status. Snakemake lets only SystemExit through."""
+    try:
+        yield
+    except OffloadbenchError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"{where}{error.strerror}. Put that right, and run again.", file=sys.stderr)
+        sys.exit(BadInput.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)

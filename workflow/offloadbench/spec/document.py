@@ -1,18 +1,181 @@
-"""Reads a YAML file into a model, or says what is wrong with it."""
+"""Reads a YAML file into a model, or says where it is wrong and how to mend it."""
 
+import difflib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from offloadbench.errors import BadInput
+
+MAX_BYTES = 2**20
+MAX_DEPTH = 20
+# Aliases let a short file stand for any number of values.
+MAX_VALUES = 300_000
+
+
+class KeyProblem(ValueError):
+    """A fault that lies at one key of the mapping being validated."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def unknown(what: str, name: object, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(str(name)[:60], known, n=1)
+    guess = f" Did you mean {close[0]}?" if close else ""
+    return f"unknown {what} {quoted(name)}.{guess} Use one of: {', '.join(known)}."
+
+
+def fold(name: object) -> str:
+    """Letter case and stray spaces make no difference to a name."""
+    return str(name).strip().lower()
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        folded = {}
+        for key, value in given.items():
+            if fold(key) not in cls.model_fields:
+                raise KeyProblem(key, unknown("key", key, cls.model_fields))
+            if fold(key) in folded:
+                raise KeyProblem(key, f"the key {fold(key)} is given twice. Remove one.")
+            folded[fold(key)] = value
+        return {key: value for key, value in folded.items() if value is not None}
 
 
 M = TypeVar("M", bound=Model)
 
 
 def read_document(file: Path, model: type[M]) -> M:
-    return model.model_validate(yaml.safe_load(file.read_bytes()))
+    """Validators find the file's folder in their context, to resolve relative paths."""
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"{file}: {error.strerror}. Check the path.") from None
+    if len(content) > MAX_BYTES:
+        raise BadInput(f"{file}: the file is over the limit of 1 MiB. Split it, or shorten it.")
+    try:
+        root = _compose(content)
+        values = {} if root is None else _plain(root, count(), depth=0)
+    except yaml.YAMLError as error:
+        raise BadInput(_explain_syntax(file, error)) from None
+    try:
+        return model.model_validate(values or {}, context=file.resolve().parent)
+    except ValidationError as error:
+        raise BadInput(_explain_value(file, root, error.errors()[0])) from None
+
+
+class _Refusal(yaml.MarkedYAMLError):
+    def __init__(self, problem: str, mark: Any) -> None:
+        super().__init__(problem=problem, problem_mark=mark)
+
+
+_TOO_DEEP = f"values are nested over {MAX_DEPTH} deep. Check the brackets and aliases."
+
+
+def _compose(content: bytes) -> yaml.Node | None:
+    # The composer recurses in C, where too deep a file would crash it.
+    depth = 0
+    for event in yaml.parse(content, yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise _Refusal(_TOO_DEEP, event.start_mark)
+    root: yaml.Node | None = yaml.compose(content, yaml.CSafeLoader)
+    return root
+
+
+def _plain(node: yaml.Node, seen: Iterator[int], depth: int) -> Any:
+    """Only plain numbers become numbers: to YAML 1.1, `no` is false and `010` is eight."""
+    if depth > MAX_DEPTH:
+        raise _Refusal(_TOO_DEEP, node.start_mark)
+    if next(seen) > MAX_VALUES:
+        raise _Refusal(f"there are over {MAX_VALUES:,} values. Split the file.", node.start_mark)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, seen, depth + 1) for item in node.value]
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node, seen, depth)
+    if node.tag.endswith(":null"):
+        return None
+    if re.fullmatch(r"-?(0|[1-9][0-9]{0,29}|0x[0-9a-fA-F_]{1,30})", node.value):
+        return int(node.value, 0) if node.tag.endswith(":int") else node.value
+    return node.value
+
+
+def _mapping(node: yaml.MappingNode, seen: Iterator[int], depth: int) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key, value_node in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _Refusal("a key must be a plain word. Check the brackets.", key.start_mark)
+        if key.value in own:
+            raise _Refusal(f"the key {key.value} is given twice. Remove one.", key.start_mark)
+        value = _plain(value_node, seen, depth + 1)
+        bases = value if isinstance(value, list) else [value]
+        if key.value == "<<" and all(isinstance(base, dict) for base in bases):
+            merged = {name: each for base in reversed(bases) for name, each in base.items()}
+        else:
+            own[key.value] = value
+    return merged | own
+
+
+def _explain_syntax(file: Path, error: yaml.YAMLError) -> str:
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        return f"{file}: this is not UTF-8 text. Save it as plain text in UTF-8."
+    where = f"{file}, line {error.problem_mark.line + 1}"
+    if isinstance(error, _Refusal):
+        return f"{where}: {error.problem}"
+    return (
+        f"{where}: this is not valid YAML ({error.problem}). "
+        "Indent with spaces, not tabs, close every bracket, and quote text that holds a colon."
+    )
+
+
+def _explain_value(file: Path, root: yaml.Node | None, error: ErrorDetails) -> str:
+    path = list(error["loc"])
+    key = next((step for step in reversed(path) if isinstance(step, str)), "the file")
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, KeyProblem):
+        path.append(cause.key)
+    if cause is not None:
+        problem = str(cause)
+    elif error["type"] == "missing":
+        problem = f"the key {key} is missing. Add it."
+    elif error["type"] in ("model_type", "dict_type"):
+        problem = f"{key} must hold `key: value` lines, not {quoted(error['input'])}. Correct it."
+    else:
+        rule = error["msg"][0].lower() + error["msg"][1:]
+        problem = f"{key} cannot be {quoted(error['input'])}: {rule}. Correct it."
+    return f"{file}, line {_line(root, path)}: {problem}"
+
+
+def _line(node: yaml.Node | None, path: Sequence[int | str]) -> int:
+    line = node.start_mark.line if node else 0
+    for step in path:
+        if isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if fold(key.value) == fold(step):
+                    node, line = value, key.start_mark.line
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            node = node.value[step]
+            line = node.start_mark.line if node else line
+    return line + 1

@@ -1,0 +1,10 @@
+include: "workflow/rules/plan.smk"
+include: "workflow/rules/build.smk"
+include: "workflow/rules/measure.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    input:
+        [] if schedule.is_current else rules.report.output,
+    default_target: True

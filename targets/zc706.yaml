@@ -1,0 +1,8 @@
+description: ZC706 (Zynq-7045, two Cortex-A9)
+architecture: armv7
+fabric:
+  part: xc7z045ffg900-2
+  clock_mhz: 150
+  bus_bits: 64                # one S_AXI_HP port
+  memory_latency_cycles: 45   # assumed: 300 ns
+  capacity: {xc7_luts: 218600, xc7_ffs: 437200, xc7_brams: 545, xc7_dsps: 900}

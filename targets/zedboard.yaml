@@ -1,0 +1,8 @@
+description: Zedboard (Zynq-7020, two Cortex-A9)
+architecture: armv7
+fabric:
+  part: xc7z020clg484-1
+  clock_mhz: 100
+  bus_bits: 64                # one S_AXI_HP port
+  memory_latency_cycles: 30   # assumed: 300 ns
+  capacity: {xc7_luts: 53200, xc7_ffs: 106400, xc7_brams: 140, xc7_dsps: 220}

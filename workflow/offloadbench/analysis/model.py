@@ -1,0 +1,65 @@
+"""A hardware cell's figures, from its simulations and the machine's measured I/O."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from offloadbench.analysis.figure import Figure
+from offloadbench.spec.units import format_size
+
+Figures = dict[str, Figure]
+BEST_CASE = "best case: host software takes no time"
+_LINEAR_METRICS = ("time", "cipher_time", "latency")
+
+
+def hardware_figures(
+    cell: Mapping[Any, Any], simulated: dict[int, Figures], passthrough: Figures | None
+) -> Figures:
+    """`simulated` maps each simulated size to its figures."""
+    size = cell["size_bytes"]
+
+    def rate(seconds: float) -> float:
+        return float(size / seconds / 1e6)
+
+    figures = dict(simulated[size]) if size in simulated else _extended(simulated, size)
+    if cell["workload"] == "sink":
+        figures["throughput"] = figures["time"].through(rate)
+    if cell["workload"] == "file":
+        assert passthrough
+        figures["cipher_throughput"] = figures["cipher_time"].through(rate)
+        figures["time"] = _file_time(cell, figures["cipher_time"], passthrough["time"])
+        figures["throughput"] = figures["time"].through(rate)
+    return {
+        name: replace(figure, note="; ".join(filter(None, [figure.note, BEST_CASE])))
+        for name, figure in figures.items()
+    }
+
+
+def _extended(simulated: dict[int, Figures], size: int) -> Figures:
+    (short, at_short), (long, at_long) = sorted(simulated.items())
+    note = (
+        f"hardware time = set-up + size / rate, through the simulations of {format_size(short)} "
+        f"and {format_size(long)}"
+    )
+    figures = {}
+    for name in at_long.keys() & _LINEAR_METRICS:
+        start, end = at_short[name].median, at_long[name].median
+        assert start is not None and end is not None
+        value = end + (end - start) / (long - short) * (size - long)
+        figures[name] = Figure(value, n=1, evidence="modelled", note=note)
+    return figures
+
+
+def _file_time(cell: Mapping[Any, Any], hardware: Figure, io: Figure) -> Figure:
+    cipher = hardware.median
+    assert cipher is not None
+    if cell["mode"] == "overlapped" and cell["depth"] > 1:
+        chunks = math.ceil(cell["size_bytes"] / cell["chunk_bytes"])
+        formula = "the longer of I/O and hardware time + one chunk of the shorter"
+        whole = io.through(lambda moving: max(moving, cipher) + min(moving, cipher) / chunks)
+    else:
+        formula = "I/O time + hardware time"
+        whole = io.through(lambda moving: moving + cipher)
+    note = f"time = {formula}, with the I/O time measured by passthrough"
+    return replace(whole, evidence="modelled", note="; ".join(filter(None, [note, hardware.note])))

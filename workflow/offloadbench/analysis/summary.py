@@ -1,0 +1,82 @@
+"""From samples to one row for each cell and metric."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+import pandas as pd
+
+from offloadbench import stats
+from offloadbench.analysis.ceilings import judge
+from offloadbench.analysis.figure import Figure
+from offloadbench.analysis.model import Figures, hardware_figures
+from offloadbench.store.metrics import MAIN_METRIC, UNITS
+from offloadbench.store.tables import SUMMARY_COLUMNS
+
+Row = Mapping[Any, Any]
+# The kernel counts CPU time in ticks of 10 ms, and each sample lasts a fifth of a second.
+CPU_SAMPLES = 5
+_ABSENT = {
+    "cpu": "no CPU figure: it takes the kernel's accounting, and a second of samples",
+    "latency_p99": "a sample has under 100 requests",
+    "cipher_throughput": "too short for this machine's clock",
+}
+_CARRIED = ["comparison", "attempt", "environment"]
+
+
+def summarise(cells: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    by_id: dict[str, Row] = {cell["cell"]: cell for cell in cells.to_dict("records")}
+    sampled = _sampled_figures(by_id, samples)
+    rows = [row for cell in by_id.values() if cell["asked"] for row in _rows(cell, by_id, sampled)]
+    summary = pd.DataFrame(rows, columns=[*SUMMARY_COLUMNS, *_CARRIED], dtype=object)
+    return summary.astype(dict.fromkeys(["median", "ci_low", "ci_high", "ceiling"], float))
+
+
+def _sampled_figures(cells: dict[str, Row], samples: pd.DataFrame) -> dict[str, Figures]:
+    values: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for cell, metric, value in zip(samples.cell, samples.metric, samples.value, strict=True):
+        values[cell, metric] += [] if pd.isna(value) else [value]
+    figures: dict[str, Figures] = defaultdict(dict)
+    for (cell, metric), found in values.items():
+        evidence = "measured" if cells[cell]["machine"] else "simulated"
+        if len(found) < (CPU_SAMPLES if metric == "cpu" else 1):
+            figures[cell][metric] = Figure(None, evidence=evidence, note=_ABSENT[metric])
+        else:
+            estimate = stats.estimate(found)
+            interval = (estimate.low, estimate.high)
+            figures[cell][metric] = Figure(estimate.median, *interval, estimate.n, evidence)
+    return figures
+
+
+def _rows(cell: Row, cells: dict[str, Row], sampled: dict[str, Figures]) -> Iterator[Row]:
+    simulations = [cells[name] for name in cell["simulations"]]
+    io = cells.get(cell["passthrough"])
+    sources = [*simulations, *filter(None, [io])] if simulations else [cell]
+    base = {**cell, "openssl": cell["environment"].get("openssl")}
+    if lacking := next((source for source in sources if source["status"] != "ok"), None):
+        metric = MAIN_METRIC[cell["workload"]]
+        state = {name: lacking[name] for name in ("status", "reason", "stopped")}
+        yield base | state | {"metric": metric, "unit": UNITS[metric], "n": 0}
+        return
+
+    io_figures = sampled[io["cell"]] if io and io["status"] == "ok" else None
+    if simulations:
+        simulated = {each["size_bytes"]: sampled[each["cell"]] for each in simulations}
+        figures = hardware_figures(cell, simulated, io_figures)
+        base |= {"stopped": sources[-1]["stopped"], "environment": simulations[0]["environment"]}
+    else:
+        figures = sampled[cell["cell"]]
+    for metric in filter(figures.__contains__, UNITS):
+        figure = figures[metric]
+        if sources[-1]["in_memory"] and cell["folder"] != "tmpfs" and not figure.note:
+            figure = replace(figure, note="the folder is in memory, not on a disk")
+        verdict = judge(cell, metric, figure, io_figures)
+        yield base | {"metric": metric, "unit": UNITS[metric]} | asdict(figure) | verdict
+
+
+def distributions(cells: pd.DataFrame, percentiles: pd.DataFrame) -> pd.DataFrame:
+    """Each percentile of a measured latency, as its median over the samples."""
+    medians = percentiles.groupby(["cell", "percentile"], as_index=False)[["latency"]].median()
+    measured = [cell["cell"] for cell in cells.to_dict("records") if cell["machine"]]
+    return medians[medians.cell.isin(measured)]

@@ -1,0 +1,208 @@
+"""Decides which jobs a run still needs. The samples on disk are the only state."""
+
+import os
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+
+from offloadbench import paths
+from offloadbench.build import synthesis, verilator
+from offloadbench.build.agent import agent_name, ensure_agent, simulation_toolchain
+from offloadbench.build.cache import cached_folder
+from offloadbench.cli.entries import Entries, boards_of
+from offloadbench.cli.request import Request
+from offloadbench.cli.survey import check_space, survey
+from offloadbench.cli.work import Build, Synthesise
+from offloadbench.errors import BadInput
+from offloadbench.lab import locks
+from offloadbench.lab.probe import Probe
+from offloadbench.spec.cell import Cell, short_hash
+from offloadbench.spec.document import unknown
+from offloadbench.spec.simulation import hardware_ceilings
+from offloadbench.spec.variant import load_variant, variant_names
+from offloadbench.store.records import Entry, Manifest, Synthesis, read_record, synthesis_file
+from offloadbench.store.samples import latest_attempt
+from offloadbench.workloads.batch import Batch, Task
+from offloadbench.workloads.guesses import simulated_task, timed_task
+from offloadbench.workloads.sites import SimulatedSite, Site, TimedSite, toolchain_for
+
+SIMULATION = "simulation"
+
+
+@dataclass
+class PlannedBatch:
+    # A machine's name, or SIMULATION.
+    place: str
+    # The physical host that it keeps busy.
+    host: str
+    # None in a dry run, for a machine that did not answer.
+    site: Site | None
+    comparisons: list[list[Task]] = field(default_factory=list)
+    builds: set[str] = field(default_factory=set)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for comparison in self.comparisons for task in comparison]
+
+
+class Plan:
+    def __init__(self, request: Request, dry_run: bool) -> None:
+        self.request = request
+        self.designs = _chosen_designs(request)
+        self.entries = Entries(request)
+        timed = [entry.cell for entry in self.entries.sampled() if entry.cell.machine]
+        self.probes = survey(request.machines, timed, dry_run)
+        self.entries.stamp(self.probes)
+        self.builds: dict[str, Build] = {}
+        self.batches: dict[str, PlannedBatch] = {}
+        for comparison in self._comparisons():
+            if not self._is_done(comparison):
+                self._schedule(comparison)
+        self.syntheses = {
+            name: Synthesise(request.run, name, design)
+            for name, design in self.designs.items()
+            if not self._is_synthesised(name, design)
+        }
+
+    def batch(self, name: str) -> Batch:
+        planned, study = self.batches[name], self.request.study
+        assert planned.site
+        return Batch(self.request.run, planned.site, planned.comparisons, study.seed, study.budget)
+
+    def _comparisons(self) -> Iterator[list[Entry]]:
+        """Sorted so that neighbours share an input file. A simulation is compared in no rounds."""
+        grouped: dict[Cell, list[Entry]] = defaultdict(list)
+        for entry in self.entries.sampled():
+            grouped[entry.cell if entry.cell.is_hardware else entry.cell.comparison].append(entry)
+        for cell in sorted(grouped, key=lambda c: (c.folder or "", c.size or 0, c.input or "")):
+            yield grouped[cell]
+
+    def _is_done(self, comparison: list[Entry]) -> bool:
+        names = set()
+        for entry in comparison:
+            attempt = latest_attempt(self.request.run, entry.id)
+            if not attempt or attempt.inputs != entry.inputs:
+                return False
+            if attempt.status not in ("ok", "skipped"):
+                return False
+            names.add(attempt.name)
+        return len(names) == 1
+
+    def _schedule(self, comparison: list[Entry]) -> None:
+        cell = comparison[0].cell
+        if cell.machine:
+            batch = self._timed_batch(cell)
+            tasks = [self._timed_task(entry, batch) for entry in comparison]
+        else:
+            batch = self._simulated_batch(cell)
+            fabric = self.entries.fabric(cell)
+            cycles_per_byte = fabric.clock_mhz / min(hardware_ceilings(cell, fabric).values())
+            tasks = [simulated_task(cell, comparison[0].inputs or "", cycles_per_byte)]
+        batch.comparisons.append(tasks)
+
+    def _timed_batch(self, cell: Cell) -> PlannedBatch:
+        assert cell.machine
+        name, found = f"{cell.machine}.{cell.workload}", self.probes.get(cell.machine)
+        machine = self.request.machines[cell.machine]
+        if found:
+            check_space(machine, found, cell, self.request.study_file)
+        if name not in self.batches:
+            scratch = short_hash(os.uname().nodename, self.request.run.folder.resolve(), name)
+            site = found and TimedSite(machine, found, f"offloadbench-{scratch}")
+            host = found.host if found else locks.host_id(cell.machine)
+            self.batches[name] = PlannedBatch(cell.machine, host, site)
+        return self.batches[name]
+
+    def _timed_task(self, entry: Entry, batch: PlannedBatch) -> Task:
+        machine = self.request.machines[batch.place]
+        toolchain = toolchain_for(entry.cell, machine)
+        what = f"the agent for {toolchain.architecture or 'this machine'} ({toolchain.compiler})"
+        self._need(batch, agent_name(toolchain), Build(what, partial(ensure_agent, toolchain)))
+        budget = self.request.study.budget
+        return timed_task(entry.cell, entry.inputs or "", machine.target.guesses, budget)
+
+    def _simulated_batch(self, cell: Cell) -> PlannedBatch:
+        name = f"{SIMULATION}.{cell.engine}.{short_hash(cell.board)[:6]}"
+        if name not in self.batches:
+            fabric, toolchain = self.entries.fabric(cell), simulation_toolchain()
+            batch = PlannedBatch(SIMULATION, locks.controller(), SimulatedSite(fabric))
+            agent = Build("the agent for simulations", partial(ensure_agent, toolchain))
+            self._need(batch, agent_name(toolchain), agent)
+            design = (cell.engine, fabric.bus_bits)
+            what = f"the model of {cell.engine} ({fabric.bus_bits}-bit bus)"
+            model = Build(what, partial(verilator.ensure_model, *design))
+            self._need(batch, verilator.model_name(*design), model)
+            self.batches[name] = batch
+        return self.batches[name]
+
+    def _need(self, batch: PlannedBatch, name: str, build: Build) -> None:
+        if name not in batch.builds and not cached_folder(name).is_dir():
+            self.builds[name] = build
+            batch.builds.add(name)
+
+    def _is_synthesised(self, name: str, design: synthesis.Design) -> bool:
+        file = synthesis_file(self.request.run, name)
+        if not file.exists():
+            return False
+        stored = read_record(file, Synthesis)
+        same = (synthesis.synthesis_name(design), dict(design.cycles_per_block), None)
+        return (stored.inputs, stored.cycles_per_block, stored.reason) == same
+
+    def manifest(self) -> Manifest:
+        request = self.request
+        engines = {cell.engine for cell in request.cells}
+        return Manifest(
+            version=version("offloadbench"),
+            commit=_commit(),
+            date=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+            command=request.config,
+            study=_resolved(request),
+            seed=request.study.seed,
+            machines={
+                name: {"target": machine.target_name, "description": machine.target.description}
+                | _environment(self.probes.get(name))
+                for name, machine in request.machines.items()
+            },
+            boards={name: fabric.model_dump() for name, fabric in boards_of(request).items()},
+            variants={
+                name: load_variant(name).description for name in variant_names() if name in engines
+            },
+            cells=list(self.entries.by_cell.values()),
+            designs=list(self.designs),
+        )
+
+
+def _environment(found: Probe | None) -> dict[str, str | int | None]:
+    return found.environment if found else {}
+
+
+def _resolved(request: Request) -> dict[str, object]:
+    study = request.study
+    title = study.title or request.study_file.stem
+    plain = study.model_dump(mode="json", exclude_defaults=True)
+    return {"title": title, "seed": study.seed, "budget": study.budget} | plain
+
+
+def _chosen_designs(request: Request) -> dict[str, synthesis.Design]:
+    wanted = request.study.synthesis
+    designs = synthesis.designs() if wanted else []
+    names = ["all", *dict.fromkeys(design.name for design in designs)]
+    for name in wanted:
+        if name not in names:
+            raise BadInput(f"{request.study_file}: {unknown('design', name, names)}")
+    chosen = [design for design in designs if "all" in wanted or design.name in wanted]
+    return {f"{design.scope}.{design.name}": design for design in chosen}
+
+
+def _commit() -> str | None:
+    if not (paths.ROOT / ".git").exists():
+        return None
+    command = ["git", "-C", str(paths.ROOT), "describe", "--always", "--dirty", "--abbrev=40"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
+    except FileNotFoundError:
+        return None

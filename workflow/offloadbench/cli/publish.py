@@ -1,0 +1,67 @@
+"""From a run's samples to its tables and its report."""
+
+import pandas as pd
+
+from offloadbench.analysis.speedups import speedups
+from offloadbench.analysis.summary import distributions, summarise
+from offloadbench.report.page import render
+from offloadbench.report.results import Results
+from offloadbench.store import tables
+from offloadbench.store.records import read_manifest, write_record
+from offloadbench.store.run import Run, write_atomically
+from offloadbench.store.samples import latest_attempt
+
+LIBRARY_FACTS = ("openssl", "openssl_built", "compiler_version")
+
+
+def complete_manifest(run: Run) -> None:
+    """Add what only the jobs could know: what was built, and what the agents ran on."""
+    manifest = read_manifest(run)
+    libraries: dict[tuple[str, str], dict[str, None]] = {}
+    for entry in manifest.cells:
+        attempt = latest_attempt(run, entry.id)
+        if attempt is None or attempt.inputs != entry.inputs:
+            continue
+        cell = entry.cell
+        build = (
+            f"{cell.machine}, {cell.compiler}" if cell.machine else f"{cell.engine}, {cell.board}"
+        )
+        for kind, digest in attempt.artefacts.items():
+            manifest.artefacts[f"{kind}: {cell.input if kind == 'input' else build}"] = digest
+        for fact in LIBRARY_FACTS:
+            if cell.machine and fact in attempt.environment:
+                libraries.setdefault((cell.machine, fact), {})[str(attempt.environment[fact])] = (
+                    None
+                )
+    for (machine, fact), values in libraries.items():
+        manifest.machines[machine][fact] = "; ".join(values)
+    write_record(run.manifest, manifest)
+
+
+def publish(run: Run) -> tuple[str, int]:
+    """Returns a closing message, and the exit status."""
+    manifest = read_manifest(run)
+    cells, samples, percentiles = tables.read_measurements(run, manifest)
+    summary = summarise(cells, samples)
+    ratios = speedups(summary, samples)
+    synthesis = tables.read_synthesis(run, manifest)
+    tables.write_tables(run, summary, ratios, synthesis)
+    spread = distributions(cells, percentiles)
+    results = Results(run.name, manifest, summary, ratios, spread, synthesis)
+    write_atomically(run.report, render(results))
+    return _outcome(summary, synthesis)
+
+
+def _outcome(summary: pd.DataFrame, synthesis: pd.DataFrame) -> tuple[str, int]:
+    # A cell counts once, by its worst row.
+    rank = summary.status.map({"ok": 0, "skipped": 1, "suspect": 2, "failed": 3})
+    cells = summary.loc[rank.sort_values(kind="stable").index].drop_duplicates("cell", keep="last")
+    counts = ", ".join(f"{n} {status}" for status, n in cells.status.value_counts().items())
+    bad = cells[cells.status.isin(["failed", "suspect"]) | (cells.stopped == "interrupted")]
+    lines = [f"Cells: {counts}."] if counts else []
+    for row in bad.head(10).to_dict("records"):
+        reason = row["reason"] if pd.notna(row["reason"]) else tables.UNFINISHED
+        lines.append(f"{row['cell']}: {reason}")
+    unmade = synthesis[synthesis.reason.notna()].drop_duplicates(["design", "scope"])
+    lines += [f"{row['design']}: {row['reason']}" for row in unmade.to_dict("records")]
+    return "\n".join(lines), int(len(bad) + len(unmade) > 0)

@@ -1,0 +1,1 @@
+"""Reaching machines: shells, locks, probing and deploying."""

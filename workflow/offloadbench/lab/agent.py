@@ -1,0 +1,98 @@
+"""Puts the agent on a machine, and talks to it."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from offloadbench.errors import OffloadbenchError
+from offloadbench.lab.shell import Shell
+
+EXIT_SKIPPED = 3
+# What a slow SD card or link still manages, for deadlines.
+SLOWEST_BYTES_PER_SECOND = 200_000
+CPU_VARIABLES = ("OPENSSL_ia32cap", "OPENSSL_armcap")
+
+
+class Skipped(OffloadbenchError):
+    """This machine cannot run the cell."""
+
+
+def sha256_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def seconds_to_move(size: int) -> float:
+    return 60 + size / SLOWEST_BYTES_PER_SECOND
+
+
+@dataclass(frozen=True)
+class Agent:
+    shell: Shell
+    path: str
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def call(
+        self, command: str, options: Mapping[str, object], seconds: float = 60, redirect: str = ""
+    ) -> dict[str, Any]:
+        """Returns what the agent recorded. It ends itself after `seconds`."""
+        words = [f"{name}={value}" for name, value in options.items() if value is not None]
+        call = shlex.join([self.path, command, f"deadline={round(seconds)}", *words])
+        settings = "".join(
+            f"export {name}={shlex.quote(v)}; " for name, v in self.variables.items()
+        )
+        script = f"unset {' '.join(CPU_VARIABLES)}; {settings}exec {call} {redirect}"
+        reply = self.shell.run(script, seconds + 30)
+        lines = reply.output.splitlines()
+        if reply.status == 0:
+            records = [line[line.index('{"') :] for line in lines if '{"' in line]
+            return dict(json.loads(records[-1])) if records else {}
+        complaints = [line.partition("agent: ")[2] for line in lines if "agent: " in line]
+        complaint = complaints[0] if complaints else reply.output.strip()[-500:]
+        if reply.status == EXIT_SKIPPED:
+            raise Skipped(complaint)
+        raise OffloadbenchError(complaint or f"The agent died with status {reply.status}.")
+
+    def hash(self, path: str, size: int = 0) -> str:
+        return str(self.call("hash", {"path": path}, seconds_to_move(size))["sha256"])
+
+
+def shell_call(shell: Shell, script: str, seconds: float = 60, stdin: Path | None = None) -> None:
+    reply = shell.run(script, seconds, stdin)
+    if reply.status:
+        raise OffloadbenchError(f"`{script}` failed: {reply.output.strip()[-500:]}")
+
+
+def upload(shell: Shell, file: Path, path: str) -> None:
+    """Through `cat`, since a small board's sshd may have no SFTP."""
+    script = f"umask 077 && cat > {shlex.quote(path)}"
+    shell_call(shell, script, seconds_to_move(file.stat().st_size), stdin=file)
+
+
+def deploy(shell: Shell, home: str, binary: Path) -> Agent:
+    """Uploads only what the machine lacks. The agent does the hashing: POSIX has no sha256sum."""
+    wanted = sha256_of(binary)
+    agent = Agent(shell, str(PurePosixPath(home, f"agent-{wanted[:16]}")))
+    try:
+        if agent.hash(agent.path) == wanted:
+            return agent
+    except (OffloadbenchError, KeyError):
+        pass
+    partial = Agent(shell, f"{agent.path}.partial")
+    upload(shell, binary, partial.path)
+    shell_call(shell, f"chmod 700 {shlex.quote(partial.path)}")
+    try:
+        arrived = partial.hash(partial.path)
+    except (OffloadbenchError, KeyError) as error:
+        raise OffloadbenchError(
+            f"The agent does not start on the machine ({error}). Check that {home} allows "
+            "programs, and that the target's architecture and sysroot are the machine's."
+        ) from None
+    if arrived != wanted:
+        raise OffloadbenchError(f"The agent was damaged on its way to {home}. Check that storage.")
+    shell_call(shell, shlex.join(["mv", "-f", partial.path, agent.path]))
+    return agent

@@ -1,0 +1,58 @@
+"""One lock for each physical host: held alone to time it, and shared to do anything else on it.
+
+Jobs take it before their slow imports, so this module has none.
+"""
+
+import fcntl
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
+# Not $TMPDIR: every user and every checkout must find the same lock.
+LOCKS = Path("/tmp")
+
+
+def host_id(identity: str) -> str:
+    return hashlib.sha256(identity.strip().encode()).hexdigest()[:12]
+
+
+def controller() -> str:
+    """The boot id is the same under any alias, address or container."""
+    return host_id(Path(BOOT_ID).read_text())
+
+
+def open_locked(folder: Path, how: int) -> int:
+    """The kernel frees the lock when its holder ends, so none is ever stale."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, how)
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+@contextmanager
+def _holding(host: str, how: int) -> Iterator[None]:
+    # A folder, because a user can lock one that another user made.
+    folder = LOCKS / f"offloadbench-{host}.lock"
+    with suppress(FileExistsError):
+        folder.mkdir()
+        folder.chmod(0o755)
+    descriptor = open_locked(folder, how)
+    try:
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def timing(host: str) -> AbstractContextManager[None]:
+    return _holding(host, fcntl.LOCK_EX)
+
+
+def working() -> AbstractContextManager[None]:
+    """For builds, simulations, references and plots, which wait while the controller is timed."""
+    return _holding(controller(), fcntl.LOCK_SH)

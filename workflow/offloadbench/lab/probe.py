@@ -1,0 +1,125 @@
+"""Asks a machine what it is, with nothing but its shell."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from offloadbench import paths
+from offloadbench.errors import BadInput
+from offloadbench.lab.locks import BOOT_ID, host_id
+from offloadbench.lab.shell import Shell
+from offloadbench.spec.lab import Machine
+from offloadbench.spec.target import ARCHITECTURES
+
+# Each line is marked, because a login script may print too.
+_SCRIPT = f"""
+exec 2>/dev/null
+export LC_ALL=C
+say() {{
+    name=$1; shift
+    {{ "$@"; echo; }} | while read -r line; do printf '\\n@%s %s\\n' "$name" "$line"; done
+}}
+folder() {{
+    [ -d "$2" ] && [ -w "$2" ] && say "df$1" df -Pk "$2"
+}}
+say boot cat {BOOT_ID}
+say node uname -n
+say architecture uname -m
+say kernel uname -srv
+say cpuinfo cat /proc/cpuinfo
+say governor cat /sys/devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor
+say libraries ls -lLn /lib*/libcrypto.so* /usr/lib*/libcrypto.so* /usr/lib/*/libcrypto.so*
+mkdir -p "$home"
+say home echo "$home"
+"""
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: str
+    free_bytes: int
+    # Folders on one file system share its free space.
+    mount: str
+
+
+@dataclass(frozen=True)
+class Probe:
+    host: str
+    # What a timing depends on: the CPU, kernel and governor.
+    environment: dict[str, str | int | None]
+    # Changes when a dynamically linked agent would meet another OpenSSL.
+    libraries: str
+    # Where the agent is kept.
+    home: str
+    folders: dict[str, Folder]
+
+
+def probe(machine: Machine, shell: Shell, folders: Iterable[str]) -> Probe:
+    """`folders` are values of a study's `folder` axis."""
+    remote_home = '"${XDG_CACHE_HOME:-$HOME/.cache}"/offloadbench/deployed'
+    home = remote_home if machine.access.ssh else shlex.quote(str(paths.cache() / "deployed"))
+    named = {"disk": machine.access.disk, "tmpfs": machine.access.tmpfs}
+    places = {"home": None} | {folder: named.get(folder, folder) for folder in folders}
+    script = f"home={home}\n{_SCRIPT}" + "".join(
+        f"folder {number} {shlex.quote(path) if path else home}\n"
+        for number, path in enumerate(places.values())
+    )
+    said: dict[str, list[str]] = defaultdict(list)
+    reply = shell.run(script, seconds=60)
+    for line in reply.output.splitlines():
+        name, _, text = line.partition(" ")
+        if name.startswith("@") and text:
+            said[name[1:]].append(text)
+    if not (said["home"] and said["architecture"] and said["kernel"]):
+        raise BadInput(
+            f"{machine.where}: the account does not run a POSIX shell. It said "
+            f"{reply.output.strip()[-200:]!r}. Use an account that can run `sh`."
+        )
+    _check_architecture(machine, said["architecture"][0])
+    return Probe(
+        host=host_id((said["boot"] or said["node"])[0]),
+        environment=_environment(said),
+        libraries="\n".join(said["libraries"]),
+        home=said["home"][0],
+        folders={
+            name: _folder(machine, path or said["home"][0], said[f"df{number}"])
+            for number, (name, path) in enumerate(places.items())
+        },
+    )
+
+
+def _check_architecture(machine: Machine, found: str) -> None:
+    wanted = machine.target.architecture
+    if wanted and found not in ARCHITECTURES[wanted].kernels:
+        raise BadInput(
+            f"{machine.where}: the machine is {found}, and target {machine.target_name} is "
+            f"{wanted}. Correct `target` or `ssh`."
+        )
+
+
+def _environment(said: dict[str, list[str]]) -> dict[str, str | int | None]:
+    fields = [[part.strip() for part in line.partition(":")[::2]] for line in said["cpuinfo"]]
+    cpu = {name: value for name, value in reversed(fields)}
+    part = cpu.get("CPU part") and f"part {cpu['CPU part']}"
+    return {
+        # Tells one board from the next without publishing its name.
+        "node": host_id("".join(said["node"])),
+        "architecture": said["architecture"][0],
+        "cpu": ", ".join(filter(None, [cpu.get("model name"), cpu.get("Hardware"), part])) or None,
+        "cpus": sum(name == "processor" for name, _ in fields) or None,
+        "kernel": said["kernel"][0],
+        "governor": ", ".join(sorted(set(said["governor"]))) or None,
+    }
+
+
+def _folder(machine: Machine, path: str, df_lines: list[str]) -> Folder:
+    words = df_lines[-1].split() if df_lines else []
+    # A device's name may hold spaces, so the columns are found from the percentage.
+    for column, word in enumerate(words):
+        if column and (word.endswith("%") or word == "-") and words[column - 1].isdigit():
+            return Folder(path, int(words[column - 1]) * 1024, " ".join(words[column + 1 :]))
+    raise BadInput(
+        f"{machine.where}: {path} is not a folder that this account can write to. "
+        "Create it, or choose another with `disk` or `tmpfs` in the lab file."
+    )

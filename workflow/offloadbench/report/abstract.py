@@ -1,0 +1,139 @@
+"""The abstract. Each sentence is computed from the results, and only from sound ones."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from offloadbench.report.results import (
+    Results,
+    Row,
+    amount,
+    describe,
+    group,
+    interval,
+    number,
+    plural,
+    records,
+)
+from offloadbench.spec.cell import NOISA, OPENSSL, PASSTHROUGH
+from offloadbench.spec.units import format_size
+
+MAX_MACHINES = 4
+# Below this, a simulation's rate depends on host costs that it leaves out.
+MIN_SIMULATED_BYTES = 16 * 1024
+
+
+def abstract(results: Results) -> list[str]:
+    """Its paragraphs."""
+    machines = group(
+        (row for row in results.main_rows if row["status"] == "ok"), lambda row: row["machine"]
+    )
+    paragraphs = []
+    for machine, rows in list(machines.items())[:MAX_MACHINES]:
+        sentences = [*_software(results, rows), *_hardware(results, rows), *_others(results, rows)]
+        if sentences:
+            paragraphs.append(f"On {machine}: {' '.join(sentences)}")
+    if len(machines) > MAX_MACHINES:
+        paragraphs.append(f"The results cover {len(machines) - MAX_MACHINES} more machines.")
+    return [*paragraphs, " ".join(_scope(results))]
+
+
+def _largest(rows: list[Row]) -> Row:
+    """The largest size, and there the fastest: of the first algorithm that the study names."""
+    first = [row for row in rows if row["algorithm"] == rows[0]["algorithm"]]
+    return max(first, key=lambda row: (row["size_bytes"], row["median"]))
+
+
+def _case(row: Row) -> str:
+    size = format_size(row["size_bytes"])
+    what = f"{size} files ({row['folder']})" if row["workload"] == "file" else f"{size} requests"
+    direction = " decryption" if row["op"] == "decrypt" else ""
+    return f"{row['algorithm']}{direction} on {what}"
+
+
+def _against(ratio: Row, baseline: str) -> str:
+    if ratio["verdict"] is None:
+        return f"with too few samples to compare it with {baseline}"
+    bounds = f"95% interval {interval(ratio)}"
+    if ratio["verdict"] not in ("faster", "slower"):
+        return f"not clearly different from {baseline} ({bounds})"
+    estimated = "an estimated " if ratio["evidence"].startswith("estimate") else ""
+    return f"{estimated}{number(ratio['speedup'])}× the speed of {baseline} ({bounds})"
+
+
+def _software(results: Results, rows: list[Row]) -> Iterator[str]:
+    for workload in ("sink", "file"):
+        timed = [row for row in rows if row["workload"] == workload]
+        chosen = [row for row in timed if row["engine"] == OPENSSL]
+        if not (chosen := chosen or [row for row in timed if row["engine"] == NOISA]):
+            continue
+        row = _largest(chosen)
+        name = "OpenSSL" if row["engine"] == OPENSSL else "OpenSSL without crypto instructions"
+        sentence = f"{name} runs {_case(row)} at {amount(row)} (measured)"
+        for ratio in results.ratios.get(row["cell"], []):
+            if ratio["baseline"] == NOISA != row["engine"]:
+                sentence += ", " + _against(ratio, "itself without the CPU's crypto instructions")
+        yield f"{sentence}."
+
+
+def _hardware(results: Results, rows: list[Row]) -> Iterator[str]:
+    for workload in ("sink", "file"):
+        chosen = [
+            row
+            for row in rows
+            if row["board"] and row["workload"] == workload
+            if row["size_bytes"] >= MIN_SIMULATED_BYTES
+        ]
+        if not chosen:
+            continue
+        row = _largest(chosen)
+        clock = f"{row['environment']['clock_hz'] / 1e6:g} MHz"
+        sentence = (
+            f"The hardware {row['engine']}, simulated as on a {row['board']} at {clock}, runs "
+            f"{_case(row)} at {amount(row)} ({row['evidence']}), "
+            f"{row['median'] / row['ceiling']:.0%} of the {row['ceiling_stage']}'s ceiling"
+        )
+        ratios = results.ratios.get(row["cell"], [])
+        comparisons = [_against(ratio, f"measured {ratio['baseline']}") for ratio in ratios[::-1]]
+        yield f"{sentence}{': ' * bool(ratios)}{' and '.join(comparisons)}."
+
+
+def _others(results: Results, rows: list[Row]) -> Iterator[str]:
+    measured = [row for row in rows if row["evidence"] == "measured"]
+    if latencies := [r for r in measured if r["workload"] == "latency" and r["algorithm"]]:
+        row = min(latencies, key=lambda row: (row["size_bytes"], row["median"]))
+        p99 = results.beside(row, "latency_p99")
+        yield (
+            f"One {format_size(row['size_bytes'])} request of {row['algorithm']} takes "
+            f"{row['engine']} {amount(row)}{f', or {amount(p99)} at p99' if p99 else ''} (measured)."
+        )
+    if rates := sorted(
+        (row for row in measured if row["workload"] == "connection-rate"),
+        key=lambda row: -row["median"],
+    ):
+        ends = {row["cell"]: row for row in (rates[0], rates[-1])}.values()
+        parts = [f"{amount(row)} ({describe(row, ['algorithm', 'clients'])})" for row in ends]
+        span = f"from {parts[0]} down to {parts[1]}" if len(parts) > 1 else f"at {parts[0]}"
+        yield f"TLS handshakes are measured {span}."
+    if all(row["engine"] == PASSTHROUGH for row in rows):
+        row = _largest(rows)
+        yield f"Passthrough, with no crypto, gives {amount(row)} for {row['workload']} (measured)."
+
+
+def _scope(results: Results) -> Iterator[str]:
+    worst = {row["cell"]: row["status"] for row in results.main_rows}
+    worst |= {row["cell"]: row["status"] for row in results.rows if row["status"] == "suspect"}
+    if worst:
+        counts = Counter(worst.values())
+        words = {"ok": "checked and sound", "suspect": "suspect", "skipped": "skipped"}
+        parts = [f"{count:,} {words.get(status, status)}" for status, count in counts.items()]
+        yield f"The study has {plural(len(worst), 'cell')}: {', '.join(parts)}."
+    if wide := sum(row["stopped"] == "budget" for row in results.main_rows):
+        yield f"In {wide:,}, the time budget ended before the interval was within ±2%."
+    if any(row["board"] and row["median"] for row in results.main_rows):
+        yield "No FPGA took part: every hardware figure comes from simulating the RTL."
+    cores = [row for row in records(results.synthesis) if row["xc7_luts"] is not None]
+    if designs := {(row["scope"], row["design"]): row["xc7_luts"] for row in cores}:
+        yield (
+            f"Open tools estimate {plural(len(designs), 'design')} at between "
+            f"{min(designs.values()):,.0f} and {max(designs.values()):,.0f} 7-series LUTs."
+        )

@@ -1,0 +1,158 @@
+"""Where the hardware's cycles go, and what it takes of a chip."""
+
+from collections.abc import Iterator
+
+from matplotlib.axes import Axes
+
+from offloadbench.report import canvas
+from offloadbench.report.blocks import Drawing, Section, Table, Value
+from offloadbench.report.results import Results, Row, describe, group, number, records, varying
+from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.store.metrics import CYCLE_METRICS
+
+MAX_BARS = 48
+ESTIMATE = "open-tool estimate"
+_CYCLE_NAMES = ("computing", "waiting for input", "waiting for output", "set-up")
+_AREA = {
+    "xc7_luts": "LUTs",
+    "xc7_ffs": "Flip-flops",
+    "xc7_brams": "Block RAMs",
+    "xc7_dsps": "DSPs",
+    "cyclonev_aluts": "ALUTs",
+}
+
+
+def hardware_sections(results: Results) -> Iterator[Section]:
+    if drawing := _cycles(results):
+        text = "The shell counts each cycle of a request as exactly one of four kinds."
+        yield Section("Where the cycles go", [text, drawing])
+    designs = [row for row in records(results.synthesis) if row["xc7_luts"] is not None]
+    if designs:
+        text = (
+            "Yosys maps each design to a Xilinx 7-series part and to a Cyclone V. nextpnr routes "
+            "it on an ECP5, whose clock ranks designs but is not that of either family. All these "
+            "figures are estimates: a vendor's tools will give others."
+        )
+        blocks = [text, _area_table(designs), _share_table(results, designs), _efficiency(designs)]
+        yield Section("Area and clock", [block for block in blocks if block])
+
+
+def _cycles(results: Results) -> Drawing | None:
+    counted = [row for row in results.main_rows if results.beside(row, CYCLE_METRICS[0])]
+    rows = [row for row in counted if row["workload"] == "sink"] or counted
+    axes = varying(rows, ("workload", "algorithm", "op", "size_bytes"))
+    bars = group(
+        rows, lambda row: ", ".join(filter(None, [results.engine(row), describe(row, axes)]))
+    )
+    if not bars:
+        return None
+    names = list(bars)[:MAX_BARS]
+    cycles = [
+        [
+            part["median"]
+            for metric in CYCLE_METRICS
+            if (part := results.beside(bars[name][0], metric))
+        ]
+        for name in names
+    ]
+    figure, (panel,) = canvas.panels(1, 1.1 + 0.2 * len(names))
+    for kind, label in enumerate(_CYCLE_NAMES):
+        shares = [100 * parts[kind] / sum(parts) for parts in cycles]
+        before = [100 * sum(parts[:kind]) / sum(parts) for parts in cycles]
+        colour = canvas.PALETTE[(2, 9, 1, 7)[kind]]
+        panel.barh(names, shares, left=before, color=colour, label=label)
+    panel.set(xlim=(0, 100), ylim=(len(names) - 0.4, -0.6), xlabel="Share of cycles (%, simulated)")
+    panel.grid(visible=False)
+    figure.legend(loc="outside lower center", ncols=len(_CYCLE_NAMES))
+    shared = describe(
+        rows[0], [a for a in ("workload", "algorithm", "op", "size_bytes") if a not in axes]
+    )
+    caption = f"What the hardware does with its cycles{f' ({shared})' if shared else ''}."
+    if len(bars) > MAX_BARS:
+        caption += f" The first {MAX_BARS} cells are drawn; summary.csv has the rest."
+    return Drawing(caption, canvas.svg(figure), ["simulated"])
+
+
+def _by_design(rows: list[Row]) -> list[list[Row]]:
+    return list(group(rows, lambda row: (row["scope"], row["design"])).values())
+
+
+def _area_table(rows: list[Row]) -> Table:
+    body: list[list[str | Value]] = []
+    for design in _by_design(rows):
+        first = design[0]
+        cycles = "; ".join(f"{row['algorithm']}: {row['cycles_per_block']:,.10g}" for row in design)
+        clock = Value(number(first["ecp5_mhz"])) if first["ecp5_mhz"] else Value("no fit")
+        area = [Value(f"{first[column]:,.10g}") for column in _AREA]
+        body.append([first["design"], first["scope"], cycles, *area, clock])
+    headings = ["Design", "Scope", "Cycles a block", *_AREA.values(), "ECP5 MHz"]
+    caption = "Open-tool estimates of area and clock. A variant includes the shell; a core is bare."
+    return Table(caption, headings, body)
+
+
+def _share_table(results: Results, rows: list[Row]) -> Table:
+    # Targets that share a part need only one column.
+    boards: dict[str, tuple[str, dict[str, int]]] = {}
+    for name, board in results.manifest.boards.items():
+        if board["capacity"]:
+            boards.setdefault(board["part"], (name, board["capacity"]))
+
+    def share(row: Row, capacity: dict[str, int]) -> Value:
+        column = max(capacity, key=lambda column: row[column] / capacity[column])
+        return Value(f"{row[column] / capacity[column]:.1%}", _AREA[column])
+
+    body: list[list[str | Value]] = [
+        [row["design"], *(share(row, capacity) for _, capacity in boards.values())]
+        for row, *_ in _by_design(rows)
+        if row["scope"] == "variant"
+    ]
+    caption = (
+        "Estimated share of each board, by the resource of which a variant takes most. "
+        "ALUTs are counted as packing two to an ALM, which is the best case."
+    )
+    return Table(caption, ["Variant", *(name for name, _ in boards.values())], body)
+
+
+def _block_bytes(algorithm: str) -> int:
+    return (ALGORITHMS.get(algorithm) or ALGORITHMS[f"{algorithm}-ecb"]).block_bytes
+
+
+def _efficiency(rows: list[Row]) -> Drawing | None:
+    points: dict[str, list[tuple[float, float, str]]] = {}
+    for design in _by_design(rows):
+        # The longest key. An exponentiation has no rate in bytes worth comparing.
+        streams = [row for row in design if not row["algorithm"].startswith("modexp")]
+        row = next((row for row in streams if "256" in row["algorithm"]), None)
+        if (row := row or next(iter(streams), None)) and row["ecp5_mhz"]:
+            rate = row["ecp5_mhz"] * _block_bytes(row["algorithm"]) / row["cycles_per_block"]
+            points.setdefault(row["scope"], []).append((row["xc7_luts"], rate, row["design"]))
+    if not points:
+        return None
+    figure, axes = canvas.panels(len(points), 4.2, share_y=True)
+    for panel, (scope, designs) in zip(axes, points.items(), strict=True):
+        _scatter(panel, designs)
+        panel.set(title=f"{scope.capitalize()}s", xlabel="7-series LUTs (estimate)")
+    axes[0].set_ylabel("Core's rate at its ECP5 clock (MB/s, modelled)")
+    canvas.logarithmic(axes[0], "y")
+    caption = (
+        "Throughput against area. The rate is block size × clock / cycles a block, with the "
+        "longest key, and leaves the bus out."
+    )
+    return Drawing(caption, canvas.svg(figure), ["modelled", ESTIMATE])
+
+
+def _scatter(panel: Axes, designs: list[tuple[float, float, str]]) -> None:
+    """Points are numbered: their names would overlap."""
+    for index, (luts, rate, name) in enumerate(sorted(designs), start=1):
+        style = {"color": canvas.PALETTE[2], "marker": "^", "markerfacecolor": "white"}
+        panel.plot(luts, rate, linestyle="", label=f"{index}  {name}", **style)  # type: ignore[arg-type]
+        panel.annotate(str(index), (luts, rate), (4, 2), textcoords="offset points", fontsize=7.5)
+    canvas.logarithmic(panel, "x")
+    panel.legend(
+        loc="upper left",
+        bbox_to_anchor=(0, -0.2),
+        ncols=2,
+        handlelength=0,
+        markerscale=0,
+        fontsize=7.5,
+    )

@@ -1,0 +1,108 @@
+"""Puts the report together."""
+
+import shlex
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from offloadbench.report.abstract import abstract
+from offloadbench.report.blocks import Drawing, Table, Value
+from offloadbench.report.hardware import hardware_sections
+from offloadbench.report.results import Results, describe, group, plural, records
+from offloadbench.report.workloads import workload_sections
+
+EXAMPLES = 3
+
+
+def render(results: Results) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.tests |= {
+        "table": lambda block: isinstance(block, Table),
+        "drawing": lambda block: isinstance(block, Drawing),
+        "value": lambda cell: isinstance(cell, Value),
+    }
+    manifest = results.manifest
+    return templates.get_template("page.html").render(
+        name=results.name,
+        manifest=manifest,
+        abstract=abstract(results),
+        setup=[_machines(results), _simulations(results)],
+        has_hardware=bool(manifest.variants),
+        formulas=_formulas(results),
+        sections=[*workload_sections(results), *hardware_sections(results)],
+        missing=_missing(results),
+        command=_command(results),
+        study=yaml.safe_dump(
+            manifest.study, sort_keys=False, default_flow_style=None, allow_unicode=True, width=88
+        ),
+        artefacts=Table(
+            "What was measured, by hash.",
+            ["Artefact", "Hash"],
+            [[name, digest[:16]] for name, digest in manifest.artefacts.items()],
+        ),
+    )
+
+
+def _machines(results: Results) -> Table:
+    rows: list[list[str | Value]] = []
+    for name, facts in results.manifest.machines.items():
+        if "kernel" in facts:
+            cpu = f"{facts.get('cpus') or '?'} × {facts.get('cpu') or facts['architecture']}"
+            known = (facts.get(fact) or "unknown" for fact in ("kernel", "governor", "openssl"))
+            rows.append([name, str(facts["target"]), cpu, *map(str, known)])
+    headings = ["Machine", "Target", "CPU", "Kernel", "Governor", "Library in the agent"]
+    return Table("The machines that were timed.", headings, rows)
+
+
+def _simulations(results: Results) -> Table:
+    simulated = (row for row in results.main_rows if row["board"] and row["environment"])
+    rows: list[list[str | Value]] = []
+    for (variant, board), (row, *_) in group(
+        simulated, lambda r: (r["engine"], r["board"])
+    ).items():
+        facts = row["environment"]
+        numbers = (facts["clock_hz"] / 1e6, facts["bus_bits"], facts["memory_latency_cycles"])
+        description = results.manifest.variants[variant]
+        rows.append([variant, description, board, *(Value(f"{each:g}") for each in numbers)])
+    headings = ["Variant", "Design", "As on", "MHz", "Bus, bits", "Memory latency, cycles"]
+    caption = "The hardware that was simulated. The memory latency is assumed, not measured."
+    return Table(caption, headings, rows)
+
+
+def _formulas(results: Results) -> list[str]:
+    notes = (row["note"] for row in results.rows if row["evidence"] == "modelled")
+    return list(dict.fromkeys(part for note in notes for part in note.split("; ") if "=" in part))
+
+
+def _missing(results: Results) -> Table:
+    wanting = (row for row in results.rows if row["status"] != "ok")
+    axes = ("workload", "engine", "algorithm", "op", "size_bytes", "machine")
+    rows: list[list[str | Value]] = []
+    for (status, reason), found in group(wanting, lambda r: (r["status"], r["reason"])).items():
+        cells = list({row["cell"]: describe(row, axes) for row in found}.values())
+        more = [f"and {len(cells) - EXAMPLES:,} more"] if len(cells) > EXAMPLES else []
+        rows.append([status, "; ".join([*cells[:EXAMPLES], *more]), reason])
+    cut_short = [row for row in results.main_rows if row["stopped"] == "interrupted" and row["n"]]
+    if cut_short:
+        reason = "The run ended before their last round. Run it again to resume."
+        rows.append(["interrupted", plural(len(cut_short), "cell"), reason])
+    unmade = (row for row in records(results.synthesis) if row["reason"])
+    for reason, found in group(unmade, lambda row: row["reason"]).items():
+        designs = dict.fromkeys(f"{row['scope']} {row['design']}" for row in found)
+        rows.append(["not synthesised", "; ".join(designs), reason])
+    rows.sort(key=lambda row: row[0] == "skipped")
+    return Table("What gave no sound number, and why.", ["Status", "Cells", "Reason"], rows)
+
+
+def _command(results: Results) -> str:
+    config = results.manifest.command
+    lab = ["--lab", config["lab"]] if "lab" in config else []
+    again = ["--run", f"{results.name}-again"]
+    return shlex.join(["offloadbench", "run", config.get("study", "quick"), *again, *lab])

@@ -1,0 +1,123 @@
+"""What the report is made from, and the words for it."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from offloadbench.spec.units import format_size
+from offloadbench.store.metrics import MAIN_METRIC
+from offloadbench.store.records import Manifest
+
+# A row of a frame, with None for what is missing.
+Row = Mapping[Any, Any]
+K = TypeVar("K", bound=Hashable)
+
+# What tells two comparisons apart, other than their size.
+SETTINGS = (
+    *("machine", "algorithm", "op", "input", "folder", "cache", "mode"),
+    *("workers", "chunk_bytes", "depth", "clients"),
+)
+_PHRASES: dict[str, Callable[[Any], str]] = {
+    "machine": "on {}".format,
+    "input": lambda path: f"of {Path(path).name}",
+    "cache": "{} cache".format,
+    "workers": lambda count: plural(count, "worker"),
+    "clients": lambda count: plural(count, "client"),
+    "chunk_bytes": lambda size: f"{format_size(size)} chunks",
+    "depth": "depth {}".format,
+    "size_bytes": format_size,
+}
+_UNITS = {"us": "µs", "1/s": "a second"}
+
+
+def records(frame: pd.DataFrame) -> list[Row]:
+    return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
+
+
+@dataclass(frozen=True)
+class Results:
+    name: str
+    manifest: Manifest
+    summary: pd.DataFrame
+    speedups: pd.DataFrame
+    distributions: pd.DataFrame
+    synthesis: pd.DataFrame
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return records(self.summary)
+
+    @cached_property
+    def main_rows(self) -> list[Row]:
+        """One for each cell."""
+        return [row for row in self.rows if row["metric"] == MAIN_METRIC[row["workload"]]]
+
+    @cached_property
+    def ratios(self) -> dict[str, list[Row]]:
+        return group(records(self.speedups), lambda ratio: ratio["cell"])
+
+    @cached_property
+    def _by_metric(self) -> dict[tuple[str, str], Row]:
+        return {(row["cell"], row["metric"]): row for row in self.rows}
+
+    def beside(self, row: Row, metric: str) -> Row | None:
+        """Another metric of the same cell."""
+        other = self._by_metric.get((row["cell"], metric))
+        return other if other and other["median"] is not None else None
+
+    def of(self, workload: str) -> list[Row]:
+        rows = self.main_rows
+        return [row for row in rows if row["workload"] == workload and row["median"] is not None]
+
+    @cached_property
+    def _engine_axes(self) -> list[str]:
+        return varying(self.main_rows, ("compiler", "board"))
+
+    def engine(self, row: Row) -> str:
+        """With its compiler or board, where the run has several."""
+        return ", ".join([row["engine"], *filter(None, map(row.get, self._engine_axes))])
+
+    def baseline(self, ratio: Row) -> str:
+        return self.engine({"engine": ratio["baseline"], "compiler": ratio["baseline_compiler"]})
+
+
+def group(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
+    groups: dict[K, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
+
+
+def varying(rows: Sequence[Row], axes: Iterable[str]) -> list[str]:
+    return [axis for axis in axes if len({row[axis] for row in rows} - {None}) > 1]
+
+
+def describe(row: Row, axes: Iterable[str]) -> str:
+    given = [axis for axis in axes if row[axis] is not None]
+    return ", ".join(_PHRASES.get(axis, str)(row[axis]) for axis in given)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, but every digit before the point."""
+    decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:,.{max(0, decimals)}f}"
+
+
+def interval(row: Row) -> str:
+    if row["ci_low"] is None:
+        return ""
+    return f"{number(row['ci_low'])}–{number(row['ci_high'])}"
+
+
+def amount(row: Row) -> str:
+    unit = _UNITS.get(row["unit"], row["unit"])
+    return f"{number(row['median'])}{'' if unit == '%' else ' '}{unit}"

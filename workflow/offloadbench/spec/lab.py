@@ -1,0 +1,104 @@
+"""The user's machines, from lab.yaml."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, ValidationInfo, field_validator, model_validator
+
+from offloadbench.errors import BadInput
+from offloadbench.spec.document import KeyProblem, Model, fold, quoted, read_document, unknown
+from offloadbench.spec.fields import LocalFile, MachineFolder, Name
+from offloadbench.spec.target import Target, shipped_targets
+
+LOCAL = "local"
+ADDRESS = re.compile(
+    r"(?:(?P<user>\w[^\s]*)@)?(?:\[(?P<ipv6>[\w:.%]+)\]|(?P<host>\w[\w.-]*))(?::(?P<port>\d{1,5}))?"
+)
+
+
+def _address(text: str) -> str:
+    found = ADDRESS.fullmatch(text.strip())
+    if not found or not 0 < int(found["port"] or 22) < 65536:
+        raise ValueError(
+            f"{quoted(text)} is not an SSH address. "
+            "Write an alias from ~/.ssh/config, or user@host:port."
+        )
+    return found[0]
+
+
+class Access(Model):
+    """One entry of the lab file."""
+
+    # A shipped target's name, or the path of the user's own.
+    target: str
+    ssh: Annotated[str, AfterValidator(_address)] | None = None
+    key: LocalFile | None = None
+    known_hosts: LocalFile | None = None
+    # Where a study's `folder: disk` and `folder: tmpfs` are.
+    disk: MachineFolder | None = None
+    tmpfs: MachineFolder = "/dev/shm"
+
+    @field_validator("target")
+    @classmethod
+    def _find_target(cls, target: str, info: ValidationInfo) -> str:
+        if fold(target) in shipped_targets():
+            return fold(target)
+        if not fold(target).endswith((".yaml", ".yml")):
+            raise ValueError(unknown("target", target, [*shipped_targets(), "a YAML file"]))
+        return str(Path(info.context or "", Path(target).expanduser()))
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if self.target == LOCAL and self.ssh:
+            raise KeyProblem("ssh", "target local is this machine. Remove ssh, or use target x86.")
+        if self.target != LOCAL and not self.ssh:
+            raise ValueError("the key ssh is missing. Add an alias or user@host:port.")
+        return self
+
+
+class LabFile(Model):
+    machines: dict[Name, Access]
+
+    @field_validator("machines", mode="before")
+    @classmethod
+    def _distinct(cls, machines: Any) -> Any:
+        if not machines:
+            raise ValueError(
+                "there is no machine. Add one: `zed1: {target: zedboard, ssh: ALIAS}`."
+            )
+        if isinstance(machines, dict) and len(set(map(fold, machines))) < len(machines):
+            raise ValueError("two machines differ only in letter case. Rename one.")
+        return machines
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    access: Access
+    target: Target
+    # How messages name it: with its lab file.
+    where: str
+
+    @property
+    def target_name(self) -> str:
+        return Path(self.access.target).stem
+
+
+def this_machine() -> Machine:
+    return Machine(LOCAL, Access(target=LOCAL), shipped_targets()[LOCAL], LOCAL)
+
+
+def load_lab(file: Path) -> dict[str, Machine]:
+    if not file.exists():
+        raise BadInput(
+            f"{file}: there is no lab file. Create it with a line for each machine:\n"
+            "  machines:\n"
+            "    zed1: {target: zedboard, ssh: ALIAS_OR_USER@HOST}"
+        )
+    machines = {}
+    for name, access in read_document(file, LabFile).machines.items():
+        target = shipped_targets().get(access.target) or read_document(Path(access.target), Target)
+        machines[name] = Machine(name, access, target, f"{file}, machine {name}")
+    return machines

@@ -1,0 +1,138 @@
+"""Turns a study into cells, and says which of them cannot run."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from offloadbench.errors import BadInput
+from offloadbench.spec.algorithms import ALGORITHMS, HANDSHAKES
+from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, PASSTHROUGH, Cell
+from offloadbench.spec.document import unknown
+from offloadbench.spec.lab import Machine
+from offloadbench.spec.study import OPTIONAL_AXES, WORKLOAD_AXES, Product, Study
+from offloadbench.spec.target import DEFAULT_BOARD
+from offloadbench.spec.variant import load_variant, variant_names
+
+MAX_CELLS = 100_000
+DEFAULTS: dict[str, Any] = {
+    "engine": OPENSSL,
+    "op": "encrypt",
+    "compiler": DEFAULT_COMPILER,
+    "folder": "disk",
+    "cache": "warm",
+    "mode": "blocking",
+    "workers": 1,
+    "chunk": 256 * 1024,
+    "clients": 1,
+}
+
+
+def expand(study: Study, machines: dict[str, Machine], file: Path) -> list[Cell]:
+    products = [_filled(product, machines, file) for product in study.matrix]
+    total = sum(math.prod(map(len, axes.values())) for axes in products)
+    if total > MAX_CELLS:
+        raise BadInput(
+            f"{file}: the matrix has {total:,} cells before exclusions, over the limit of "
+            f"{MAX_CELLS:,}. Shorten its lists, or split the study."
+        )
+    cells: dict[Cell, None] = {}
+    for product, axes in zip(study.matrix, products, strict=True):
+        exclusions = [
+            {axis: set(values) for axis, values in selection.axes().items()}
+            for selection in (*study.exclude, *product.exclude)
+        ]
+        for cell in _points(axes, machines):
+            if not any(_matches(cell, exclusion) for exclusion in exclusions):
+                cells[_for_engine(cell)] = None
+    if study.matrix and not cells:
+        raise BadInput(f"{file}: the exclusions leave no cell. Remove or narrow one.")
+    return list(cells)
+
+
+def _filled(product: Product, machines: dict[str, Machine], file: Path) -> dict[str, list[Any]]:
+    for name in product.machine:
+        if name not in machines:
+            raise BadInput(f"{file}: {unknown('machine', name, machines)}")
+    axes = {axis: [value] for axis, value in DEFAULTS.items()} | {"machine": list(machines)}
+    if "connection-rate" in product.workload:
+        axes["algorithm"] = list(HANDSHAKES)
+    return axes | product.axes()
+
+
+def _points(axes: dict[str, list[Any]], machines: dict[str, Machine]) -> Iterator[Cell]:
+    for values in itertools.product(*axes.values()):
+        point = dict(zip(axes, values, strict=True))
+        for axis in OPTIONAL_AXES.difference(WORKLOAD_AXES[point["workload"]]):
+            point.pop(axis, None)
+        if algorithm := ALGORITHMS.get(point.get("algorithm", "")):
+            if len(algorithm.ops) == 1:
+                point["op"] = algorithm.ops[0]
+            elif point["op"] not in algorithm.ops:
+                continue
+        if "input" in point:
+            point["size"] = Path(point["input"]).stat().st_size
+        if point.get("mode") == "overlapped":
+            point.setdefault("depth", max(4, 2 * point["workers"]))
+        else:
+            point.pop("depth", None)
+        machine = machines[point["machine"]]
+        point.setdefault("board", machine.target_name if machine.target.fabric else DEFAULT_BOARD)
+        yield Cell(**point)
+
+
+def _matches(cell: Cell, selection: dict[str, set[Any]]) -> bool:
+    return all(getattr(cell, axis) in values for axis, values in selection.items())
+
+
+def _for_engine(cell: Cell) -> Cell:
+    """Drop the axes that make no difference to the cell's engine."""
+    if cell.is_hardware:
+        return replace(cell, compiler=None)
+    return passthrough_of(cell) if cell.engine == PASSTHROUGH else replace(cell, board=None)
+
+
+def passthrough_of(cell: Cell) -> Cell:
+    """The same bytes moved in the same way, with no crypto."""
+    op = "read" if cell.workload == "file" and cell.op == "digest" else "copy"
+    compiler = cell.compiler or DEFAULT_COMPILER
+    return replace(cell, engine=PASSTHROUGH, algorithm=None, op=op, compiler=compiler, board=None)
+
+
+def obstacle(cell: Cell) -> str | None:
+    """Why the cell cannot run on any machine, with the remedy."""
+    if cell.workload == "connection-rate":
+        if cell.is_hardware or cell.engine == PASSTHROUGH:
+            return f"TLS handshakes cannot go through {cell.engine}. Use openssl or openssl-noisa."
+        return None
+    if cell.algorithm is None or cell.op is None or cell.size is None:
+        return None
+    algorithm = ALGORITHMS[cell.algorithm]
+    if cell.is_hardware and (reason := lack(cell.engine, cell.algorithm, cell.op)):
+        return reason
+    if cell.workload != "file":
+        if algorithm.whole_blocks and cell.size % algorithm.block_bytes:
+            return (
+                f"{algorithm.name} takes whole blocks. Use a multiple of {algorithm.block_bytes}."
+            )
+    elif algorithm.kind == "modexp":
+        return "Exponentiation is not done to files. Use the workload sink or latency."
+    elif cell.workers != 1 and cell.op not in algorithm.parallel_ops:
+        return f"To {cell.op} with {algorithm.name}, each chunk needs the last. Use one worker."
+    elif cell.workers != 1 and cell.is_hardware:
+        return "One worker drives the hardware. Use one worker."
+    return None
+
+
+def lack(variant: str, algorithm: str, op: str) -> str | None:
+    """Why a hardware variant cannot do `op`, and which can."""
+
+    def offers(name: str) -> bool:
+        return op in load_variant(name).algorithms.get(algorithm, {})
+
+    if offers(variant):
+        return None
+    others = ", ".join([*filter(offers, variant_names()), OPENSSL])
+    return f"{variant} cannot {op} with {algorithm}. Use one of: {others}."

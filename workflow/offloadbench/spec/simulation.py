@@ -1,0 +1,42 @@
+"""Which simulations stand behind a hardware cell, and what bounds it."""
+
+from dataclasses import replace
+
+from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.spec.cell import Cell
+from offloadbench.spec.target import Fabric
+from offloadbench.spec.variant import load_variant
+
+MAX_SIMULATED_BYTES = 2**20
+MAX_SIMULATED_CYCLES = 8_000_000
+
+
+def _core_cycles_per_byte(cell: Cell) -> float:
+    assert cell.algorithm and cell.op
+    cycles = load_variant(cell.engine).algorithms[cell.algorithm][cell.op]
+    return cycles / ALGORITHMS[cell.algorithm].block_bytes
+
+
+def hardware_ceilings(cell: Cell, fabric: Fabric) -> dict[str, float]:
+    """In MB/s. AXI reads and writes at once, so the bus's width counts in each direction."""
+    return {
+        "core": fabric.clock_mhz / _core_cycles_per_byte(cell),
+        "bus": fabric.clock_mhz * fabric.bus_bits / 8,
+    }
+
+
+def simulations_for(cell: Cell) -> list[Cell]:
+    """The cell itself if it is short enough, else two shorter ones that give a line.
+
+    They belong to no machine, so machines that simulate the same board share them.
+    """
+    assert cell.algorithm and cell.size
+    simulation = replace(cell, machine=None)
+    if cell.workload == "file":
+        simulation = replace(simulation, folder="disk", cache="warm", mode="blocking", depth=None)
+    block = ALGORITHMS[cell.algorithm].block_bytes
+    longest = min(MAX_SIMULATED_BYTES, MAX_SIMULATED_CYCLES / _core_cycles_per_byte(cell))
+    blocks = max(2, int(longest // block))
+    if cell.size <= blocks * block:
+        return [simulation]
+    return [replace(simulation, input=None, size=n * block) for n in (max(1, blocks // 4), blocks)]

@@ -1,0 +1,195 @@
+"""A study: what to measure, as a list of cross products."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from offloadbench import paths
+from offloadbench.errors import BadInput
+from offloadbench.spec.algorithms import ALGORITHMS, HANDSHAKES
+from offloadbench.spec.cell import PASSTHROUGH, SOFTWARE
+from offloadbench.spec.document import KeyProblem, Model, fold, quoted, read_document, unknown
+from offloadbench.spec.fields import LocalFile, Name, machine_folder, one_of
+from offloadbench.spec.target import shipped_boards
+from offloadbench.spec.units import parse_seconds, parse_size
+from offloadbench.spec.variant import variant_names
+
+MAX_REQUEST_BYTES = 4 * 2**30
+MAX_CHUNK_BYTES = 64 * 2**20
+
+# The axes that each workload has, beyond machine, engine, algorithm, compiler and board.
+WORKLOAD_AXES = {
+    "file": ("op", "size", "input", "folder", "cache", "mode", "workers", "chunk", "depth"),
+    "sink": ("op", "size"),
+    "latency": ("op", "size"),
+    "connection-rate": ("clients",),
+}
+OPTIONAL_AXES = {axis for axes in WORKLOAD_AXES.values() for axis in axes}
+
+
+def engine_names() -> list[str]:
+    return [*SOFTWARE, *variant_names()]
+
+
+def _compiler(command: str) -> str:
+    try:
+        program, *flags = shlex.split(command)
+    except ValueError:
+        program, flags = "", []
+    if not re.fullmatch(r"(gcc|clang)(-\d+)?", fold(program)) or not command.isprintable():
+        raise ValueError(
+            f"{quoted(command)} is not a compiler. "
+            "Write gcc or clang, perhaps a version, then flags: `gcc -O2`, `clang-16 -O3`."
+        )
+    return shlex.join([fold(program), *flags])
+
+
+def _folder(folder: str) -> str:
+    if fold(folder) in ("disk", "tmpfs"):
+        return fold(folder)
+    if not folder.startswith("/"):
+        raise ValueError(unknown("folder", folder, ["disk", "tmpfs", "an absolute path"]))
+    return machine_folder(folder)
+
+
+def _chunk(size: int) -> int:
+    if size % 64 or size > MAX_CHUNK_BYTES:
+        raise ValueError(f"a chunk of {size} bytes will not do. Use a multiple of 64, to 64 MiB.")
+    return size
+
+
+def _not_empty(file: Path) -> Path:
+    if not file.stat().st_size:
+        raise ValueError(f"{file} is empty, so there is nothing to time. Choose another input.")
+    return file
+
+
+def _as_list(values: Any) -> Any:
+    if values == []:
+        raise ValueError("this list is empty. Put something in it, or remove the key.")
+    return values if isinstance(values, list) else [values]
+
+
+T = TypeVar("T")
+OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
+Size = Annotated[int, BeforeValidator(parse_size)]
+Count = Annotated[int, Field(ge=1, le=256)]
+OPS = ("encrypt", "decrypt", "digest", "exponentiate")
+
+
+class Selection(Model):
+    """Values for some axes. An axis that is left out is empty."""
+
+    machine: OneOrMore[Name] = []
+    workload: OneOrMore[Annotated[str, one_of("workload", WORKLOAD_AXES.keys)]] = []
+    engine: OneOrMore[Annotated[str, one_of("engine", engine_names)]] = []
+    algorithm: OneOrMore[
+        Annotated[str, one_of("algorithm", lambda: [*ALGORITHMS, *HANDSHAKES])]
+    ] = []
+    op: OneOrMore[Annotated[str, one_of("op", lambda: OPS)]] = []
+    size: OneOrMore[Size] = []
+    compiler: OneOrMore[Annotated[str, AfterValidator(_compiler)]] = []
+    board: OneOrMore[Annotated[str, one_of("board", shipped_boards)]] = []
+    input: OneOrMore[Annotated[LocalFile, AfterValidator(_not_empty)]] = []
+    folder: OneOrMore[Annotated[str, AfterValidator(_folder)]] = []
+    cache: OneOrMore[Annotated[str, one_of("cache", lambda: ("warm", "cold"))]] = []
+    mode: OneOrMore[Annotated[str, one_of("mode", lambda: ("blocking", "overlapped"))]] = []
+    workers: OneOrMore[Count] = []
+    chunk: OneOrMore[Annotated[Size, AfterValidator(_chunk)]] = []
+    depth: OneOrMore[Count] = []
+    clients: OneOrMore[Count] = []
+
+    def axes(self) -> dict[str, list[Any]]:
+        """The axes that are given, each value once."""
+        given = {axis: getattr(self, axis) for axis in Selection.model_fields}
+        given["input"] = [str(file) for file in self.input]
+        return {axis: list(dict.fromkeys(values)) for axis, values in given.items() if values}
+
+
+def _selective(exclusion: Selection) -> Selection:
+    if not exclusion.axes():
+        raise ValueError("this exclusion would match every cell. Name an axis in it.")
+    return exclusion
+
+
+Exclusions = Annotated[
+    OneOrMore[Annotated[Selection, AfterValidator(_selective)]], Field(max_length=100)
+]
+
+
+class Product(Selection):
+    exclude: Exclusions = []
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.workload:
+            raise ValueError(f"the key workload is missing. Add one of {', '.join(WORKLOAD_AXES)}.")
+        used = {axis for workload in self.workload for axis in WORKLOAD_AXES[workload]}
+        for axis in sorted(self.axes().keys() & OPTIONAL_AXES - used):
+            raise KeyProblem(axis, f"workload {self.workload[0]} has no {axis}. Remove the key.")
+        if "connection-rate" in self.workload:
+            self._check_handshakes()
+        else:
+            self._check_algorithms()
+            self._check_sizes()
+        return self
+
+    def _check_handshakes(self) -> None:
+        if set(self.workload) != {"connection-rate"}:
+            raise KeyProblem("workload", "connection-rate shares no axis. Give it its own entry.")
+        for name in sorted(set(self.algorithm) - set(HANDSHAKES)):
+            raise KeyProblem("algorithm", unknown("handshake", name, HANDSHAKES))
+
+    def _check_algorithms(self) -> None:
+        if not self.algorithm and set(self.engine) != {PASSTHROUGH}:
+            raise ValueError("the key algorithm is missing. Add one, such as aes-256-ctr.")
+        for name in dict.fromkeys(self.algorithm):
+            if name in HANDSHAKES:
+                raise KeyProblem("algorithm", f"{name} needs `workload: connection-rate`.")
+            ops = ALGORITHMS[name].ops
+            if self.op and len(ops) > 1 and not set(ops) & set(self.op):
+                raise KeyProblem("op", f"{name} cannot {self.op[0]}. Add encrypt or decrypt.")
+
+    def _check_sizes(self) -> None:
+        if self.input and (self.size or set(self.workload) != {"file"}):
+            raise KeyProblem(
+                "input", "an input has its own size. Give it an entry with only `workload: file`."
+            )
+        if not self.size and not self.input:
+            raise ValueError("the key size is missing. Add one, such as 16 KiB.")
+        if set(self.workload) != {"file"} and max(self.size) > MAX_REQUEST_BYTES:
+            raise KeyProblem("size", "one request is at most 4 GiB. Use a smaller size.")
+
+
+class Study(Model):
+    title: str = ""
+    seed: int = 1
+    # The time after which a cell's samples end, though its interval is still too wide.
+    budget: Annotated[float, BeforeValidator(parse_seconds)] = 10
+    matrix: OneOrMore[Product] = []
+    exclude: Exclusions = []
+    # The hardware designs whose area and clock are estimated, or `all`.
+    synthesis: OneOrMore[Name] = []
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if not self.matrix and not self.synthesis:
+            raise ValueError("the key matrix is missing. Add it, with at least one entry.")
+        return self
+
+
+def find_study(name_or_file: str) -> Path:
+    shipped = {file.stem: file for file in sorted(paths.STUDIES.glob("*.yaml"))}
+    if fold(name_or_file) in shipped:
+        return shipped[fold(name_or_file)]
+    file = Path(name_or_file).expanduser()
+    if not file.exists():
+        raise BadInput(unknown("study", name_or_file, [*shipped, "the path of a YAML file"]))
+    return file
+
+
+def load_study(file: Path) -> Study:
+    return read_document(file, Study)

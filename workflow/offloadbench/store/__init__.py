@@ -1,0 +1,1 @@
+"""The result format. docs/results.md describes it."""

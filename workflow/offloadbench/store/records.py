@@ -1,0 +1,116 @@
+"""The JSON files of a run, apart from the samples."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from offloadbench.errors import BadInput
+from offloadbench.spec.cell import Cell
+from offloadbench.store.run import Run, write_atomically
+
+FORMAT = 1
+Facts = dict[str, str | int | float | None]
+
+
+class Attempt(BaseModel):
+    """One go at measuring a cell. Cells whose rounds were interleaved share its name."""
+
+    cell: Cell
+    name: str
+    # A hash of the sources and the machine: whether to look again. Artefacts decide the rest.
+    inputs: str
+    artefacts: dict[str, str] = {}
+    environment: Facts = {}
+    status: Literal["running", "ok", "skipped", "failed"] = "running"
+    reason: str | None = None
+    stopped: Literal["converged", "budget", "deterministic"] | None = None
+
+
+class Entry(BaseModel):
+    """A cell, with the ids of the other cells that its figures rest on."""
+
+    id: str
+    cell: Cell
+    # False for a cell that the study does not ask for, but another rests on.
+    asked: bool = True
+    skipped: str | None = None
+    # As in its attempt, if it has samples of its own.
+    inputs: str | None = None
+    simulations: list[str] = []
+    passthrough: str | None = None
+    # Stage -> MB/s.
+    ceilings: dict[str, float] = {}
+
+
+class Synthesis(BaseModel):
+    """The open tools' estimates for one design."""
+
+    design: str
+    scope: str
+    inputs: str
+    cycles_per_block: dict[str, float]
+    figures: dict[str, float | None] = {}
+    reason: str | None = None
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    version: str
+    commit: str | None = None
+    date: str
+    # The workflow's --config, as it was given.
+    command: dict[str, str]
+    study: dict[str, Any]
+    seed: int
+    machines: dict[str, Facts]
+    boards: dict[str, dict[str, Any]]
+    variants: dict[str, str]
+    artefacts: dict[str, str] = {}
+    cells: list[Entry]
+    # The names of its files in synthesis/.
+    designs: list[str] = []
+
+
+R = TypeVar("R", bound=BaseModel)
+
+
+def write_record(file: Path, record: BaseModel) -> None:
+    write_atomically(file, record.model_dump_json(indent=1, exclude_none=True) + "\n")
+
+
+def read_json(file: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (OSError, TypeError, ValueError):
+        raise _damaged(file) from None
+
+
+def read_record(file: Path, model: type[R]) -> R:
+    try:
+        return model.model_validate(read_json(file))
+    except ValueError:
+        raise _damaged(file) from None
+
+
+def _damaged(file: Path) -> BadInput:
+    return BadInput(f"{file} is damaged. Restore it, or move it away and run the study again.")
+
+
+def check_format(run: Run) -> None:
+    found = read_json(run.manifest).get("format")
+    if found != FORMAT:
+        raise BadInput(
+            f"{run.manifest} has format {found}, and this version reads {FORMAT}. "
+            "Upgrade offloadbench."
+        )
+
+
+def read_manifest(run: Run) -> Manifest:
+    check_format(run)
+    return read_record(run.manifest, Manifest)
+
+
+def synthesis_file(run: Run, design: str) -> Path:
+    return run.folder / "synthesis" / f"{design}.json"

@@ -1,0 +1,164 @@
+"""A run as data frames, and its CSV files."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from offloadbench.errors import BadInput
+from offloadbench.store.metrics import metrics_of
+from offloadbench.store.records import (
+    Attempt,
+    Entry,
+    Manifest,
+    Synthesis,
+    check_format,
+    read_record,
+    synthesis_file,
+)
+from offloadbench.store.run import Run, write_atomically
+from offloadbench.store.samples import latest_attempt, read_samples
+
+UNFINISHED = "The run ended before this cell did. Run it again to resume."
+
+_TEXT, _WHOLE, _REAL = "str", "Int64", "float64"
+_LEADING_AXES = {
+    **dict.fromkeys(["machine", "target", "workload", "engine", "path", "tunnel"], _TEXT),
+    **{"algorithm": _TEXT, "op": _TEXT, "size_bytes": _WHOLE},
+}
+_OTHER_AXES = {
+    **dict.fromkeys(["compiler", "board", "input", "folder", "cache", "mode"], _TEXT),
+    **dict.fromkeys(["workers", "chunk_bytes", "depth", "clients"], _WHOLE),
+}
+_INTERVAL = {"ci_low": _REAL, "ci_high": _REAL, "n": _WHOLE, "evidence": _TEXT}
+SUMMARY_COLUMNS = {
+    **_LEADING_AXES,
+    **{"metric": _TEXT, "unit": _TEXT, "median": _REAL, **_INTERVAL},
+    **{"status": _TEXT, "reason": _TEXT},
+    **_OTHER_AXES,
+    **{"stopped": _TEXT, "ceiling": _REAL, "ceiling_stage": _TEXT},
+    **dict.fromkeys(["note", "openssl", "cell"], _TEXT),
+}
+SPEEDUP_COLUMNS = {
+    **_LEADING_AXES,
+    **{"metric": _TEXT, "baseline": _TEXT, "speedup": _REAL, **_INTERVAL},
+    **{"paired": "boolean", "verdict": _TEXT},
+    **_OTHER_AXES,
+    **dict.fromkeys(["baseline_compiler", "note", "cell", "baseline_cell"], _TEXT),
+}
+SYNTHESIS_COLUMNS = {
+    **{"design": _TEXT, "scope": _TEXT, "algorithm": _TEXT, "cycles_per_block": _REAL},
+    **{"xc7_luts": _WHOLE, "xc7_ffs": _WHOLE, "xc7_brams": _REAL, "xc7_dsps": _WHOLE},
+    **{"cyclonev_aluts": _WHOLE, "ecp5_mhz": _REAL, "reason": _TEXT},
+}
+
+
+def read_measurements(
+    run: Run, manifest: Manifest
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The cells; each sample's metrics; and each latency sample's percentiles."""
+    cells, values, percentiles = [], [], []
+    for entry in manifest.cells:
+        attempt = latest_attempt(run, entry.id) if entry.inputs else None
+        if attempt and attempt.inputs != entry.inputs:
+            attempt = None
+        usable = attempt and attempt.status in ("ok", "running")
+        samples = read_samples(run, attempt) if attempt and usable else {}
+        for number, sample in samples.items():
+            metrics = metrics_of(entry.cell, sample)
+            values += [(entry.id, number, name, value) for name, value in metrics.items()]
+            if entry.cell.workload == "latency":
+                ranked = enumerate(sample["percentiles"])
+                percentiles += [(entry.id, percent, 1e6 * seconds) for percent, seconds in ranked]
+        in_memory = any(sample.get("in_memory") for sample in samples.values())
+        row = _axes(entry, manifest) | _state(entry, attempt, bool(samples))
+        cells.append(row | {"in_memory": in_memory})
+    return (
+        pd.DataFrame(cells, dtype=object),
+        pd.DataFrame(values, columns=["cell", "round", "metric", "value"]),
+        pd.DataFrame(percentiles, columns=["cell", "percentile", "latency"]),
+    )
+
+
+def _axes(entry: Entry, manifest: Manifest) -> dict[str, Any]:
+    cell = entry.cell
+    axes = asdict(cell)
+    axes["size_bytes"], axes["chunk_bytes"] = axes.pop("size"), axes.pop("chunk")
+    return axes | {
+        "cell": entry.id,
+        "comparison": cell.comparison.id,
+        "target": manifest.machines[cell.machine]["target"] if cell.machine else None,
+        "path": "direct",
+        "tunnel": None,
+        **entry.model_dump(include={"asked", "simulations", "passthrough", "ceilings"}),
+    }
+
+
+def _state(entry: Entry, attempt: Attempt | None, has_samples: bool) -> dict[str, Any]:
+    status, reason, stopped = "ok", None, None
+    if entry.skipped:
+        status, reason = "skipped", entry.skipped
+    elif attempt and attempt.status != "running":
+        status, reason = attempt.status, attempt.reason
+        stopped = attempt.stopped and str(attempt.stopped)
+    elif entry.inputs:
+        stopped = "interrupted"
+        status, reason = ("ok", None) if has_samples else ("skipped", UNFINISHED)
+    return {
+        "status": status,
+        "reason": reason,
+        "stopped": stopped,
+        "attempt": attempt and attempt.name,
+        "environment": attempt.environment if attempt else {},
+    }
+
+
+def read_synthesis(run: Run, manifest: Manifest) -> pd.DataFrame:
+    rows = []
+    for name in manifest.designs:
+        if synthesis_file(run, name).exists():
+            record = read_record(synthesis_file(run, name), Synthesis)
+            shared = record.model_dump(include={"design", "scope", "reason"}) | record.figures
+            for algorithm, cycles in record.cycles_per_block.items():
+                rows.append(shared | {"algorithm": algorithm, "cycles_per_block": cycles})
+        else:
+            scope, _, design = name.partition(".")
+            rows.append({"design": design, "scope": scope, "reason": UNFINISHED})
+    return pd.DataFrame(rows, columns=list(SYNTHESIS_COLUMNS))
+
+
+def write_tables(
+    run: Run, summary: pd.DataFrame, speedups: pd.DataFrame, synthesis: pd.DataFrame
+) -> None:
+    _write(run.summary, summary, SUMMARY_COLUMNS)
+    _write(run.folder / "speedups.csv", speedups, SPEEDUP_COLUMNS)
+    if synthesis.empty:
+        (run.folder / "synthesis.csv").unlink(missing_ok=True)
+    else:
+        _write(run.folder / "synthesis.csv", synthesis, SYNTHESIS_COLUMNS)
+
+
+def _write(file: Path, frame: pd.DataFrame, columns: dict[str, str]) -> None:
+    table = frame[list(columns)].copy()
+    for name, kind in columns.items():
+        if kind == _TEXT:
+            # A spreadsheet would run such text as a formula.
+            table[name] = (
+                table[name].astype("string").str.replace(r"^([=+\-@\s'])", r"'\1", regex=True)
+            )
+        else:
+            table[name] = table[name].astype(pd.api.types.pandas_dtype(kind))
+    write_atomically(file, table.to_csv(index=False, float_format="%.7g"))
+
+
+def read_summary(run: Run) -> pd.DataFrame:
+    check_format(run)
+    if not run.summary.exists():
+        raise BadInput(f"{run.summary} is missing. Make it with `offloadbench report {run.name}`.")
+    kinds = {name: pd.api.types.pandas_dtype(kind) for name, kind in SUMMARY_COLUMNS.items()}
+    summary = pd.read_csv(run.summary, dtype=kinds, keep_default_na=False, na_values=[""])
+    for name in summary.columns:
+        if SUMMARY_COLUMNS.get(name) == _TEXT:
+            summary[name] = summary[name].str.removeprefix("'")
+    return summary

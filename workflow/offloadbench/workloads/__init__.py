@@ -1,0 +1,1 @@
+"""Taking samples, and checking each before it counts."""

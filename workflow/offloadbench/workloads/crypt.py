@@ -1,0 +1,145 @@
+"""Streams a file through an engine, as `openssl enc -K -iv` would."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from offloadbench.build.agent import Toolchain, ensure_agent
+from offloadbench.errors import BadInput, OffloadbenchError
+from offloadbench.lab import locks
+from offloadbench.lab.agent import Agent, Skipped
+from offloadbench.lab.shell import LocalShell
+from offloadbench.spec.algorithms import ALGORITHMS, Algorithm
+from offloadbench.spec.cell import DEFAULT_COMPILER, NOISA, OPENSSL, PASSTHROUGH, SOFTWARE
+from offloadbench.spec.document import fold, unknown
+from offloadbench.spec.matrix import lack
+from offloadbench.spec.study import engine_names
+from offloadbench.spec.target import DEFAULT_BOARD, shipped_boards
+from offloadbench.workloads.engines import Engine, simulated_engine, software_engine
+
+MAX_HMAC_KEY_BYTES = 1024
+STANDARD_STREAM = Path("-")
+
+
+def crypt(
+    engine: str, algorithm: str, decrypt: bool, key: str, iv: str, source: Path, destination: Path
+) -> None:
+    engine, name = fold(engine), fold(algorithm)
+    if engine not in engine_names():
+        raise BadInput(unknown("engine", engine, engine_names()))
+    if name not in ALGORITHMS:
+        raise BadInput(unknown("algorithm", name, ALGORITHMS))
+    options = _task(engine, ALGORITHMS[name], decrypt, key, iv)
+    hold_back = decrypt and ALGORITHMS[name].kind == "aead"
+    try:
+        with _reading(source) as reader, _writing(destination, hold_back) as writer:
+            with locks.working():
+                ready = _engine(engine)
+            words = [f"{name}={value}" for name, value in {**options, **ready.options}.items()]
+            done = subprocess.run(
+                [ready.agent.path, "crypt", "deadline=0", *words],
+                stdin=reader,
+                stdout=writer,
+                stderr=subprocess.PIPE,
+                env={**os.environ, **ready.agent.variables},
+                errors="replace",
+            )
+            if done.returncode:
+                cause = done.stderr.strip().removeprefix("agent: ") or "the output was closed."
+                raise OffloadbenchError(f"{source}: {cause}")
+    except OSError as error:
+        file = source if error.filename == str(source) else destination
+        raise BadInput(f"{file}: {error.strerror}. Check the path.") from None
+
+
+def _task(engine: str, algorithm: Algorithm, decrypt: bool, key: str, iv: str) -> dict[str, object]:
+    op = "decrypt" if decrypt else algorithm.ops[0]
+    if op not in algorithm.ops:
+        raise BadInput(f"{algorithm.name} cannot decrypt. Leave out --decrypt.")
+    if engine not in SOFTWARE and (reason := lack(engine, algorithm.name, op)):
+        raise BadInput(reason)
+    key_bytes = range(algorithm.key_bytes, algorithm.key_bytes + 1)
+    if algorithm.name == "hmac-sha256":
+        key_bytes = range(1, MAX_HMAC_KEY_BYTES + 1)
+    key = _hex("--key", key, key_bytes, algorithm)
+    iv = _hex("--iv", iv, range(algorithm.iv_bytes, algorithm.iv_bytes + 1), algorithm)
+    if algorithm.kind == "modexp" and int(key[: len(key) // 2], 16) % 2 == 0:
+        raise BadInput("--key: the modulus is even. Give an odd modulus, then the exponent.")
+    if engine == PASSTHROUGH:
+        print(f"{PASSTHROUGH} only copies: the output is the input.", file=sys.stderr)
+        return {"algorithm": "copy", "op": "copy"}
+    return {"algorithm": algorithm.name, "op": op, "key": key, "iv": iv}
+
+
+def _hex(flag: str, text: str, lengths: range, algorithm: Algorithm) -> str:
+    """Spaces, colons and 0x are how keys get pasted. A short one is refused, never padded."""
+    digits = re.sub(r"0x|[\s:]", "", text.lower())
+    if not re.fullmatch(r"[0-9a-f]*", digits):
+        raise BadInput(f"{flag} is not hexadecimal. Use only the digits 0-9 and a-f.")
+    if lengths[-1] == 0:
+        if digits:
+            print(f"{algorithm.name} has no use for {flag}.", file=sys.stderr)
+        return ""
+    if len(digits) % 2 or len(digits) // 2 not in lengths:
+        wanted = " to ".join(dict.fromkeys([str(2 * lengths[0]), str(2 * lengths[-1])]))
+        raise BadInput(
+            f"{flag} has {len(digits)} hexadecimal digits. Give {wanted} for {algorithm.name}."
+        )
+    return digits
+
+
+def _engine(name: str) -> Engine:
+    if name not in SOFTWARE:
+        return simulated_engine(name, shipped_boards()[DEFAULT_BOARD].running(name))
+    binary = ensure_agent(Toolchain(DEFAULT_COMPILER, sysroot=Path("/")))
+    agent = Agent(LocalShell(), str(binary))
+    try:
+        return software_engine(name, agent)
+    except Skipped:
+        # The CPU has no crypto instructions, so OpenSSL already does without them.
+        assert name == NOISA
+        return software_engine(OPENSSL, agent)
+
+
+def _reading(source: Path) -> IO[bytes]:
+    return sys.stdin.buffer if source == STANDARD_STREAM else source.open("rb")
+
+
+@contextmanager
+def _writing(destination: Path, hold_back: bool) -> Iterator[IO[bytes]]:
+    """A failure leaves a file as it was. `hold_back` keeps unproved plaintext from a pipe too."""
+    is_stream = destination == STANDARD_STREAM or (
+        destination.exists() and not destination.is_file()
+    )
+    if not is_stream:
+        with _replacing(destination.resolve()) as stream:
+            yield stream
+        return
+    with sys.stdout.buffer if destination == STANDARD_STREAM else destination.open("wb") as stream:
+        if not hold_back:
+            yield stream
+            return
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+            spool.seek(0)
+            shutil.copyfileobj(spool, stream)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[IO[bytes]]:
+    partial = file.with_name(f".offloadbench-{os.getpid()}.partial")
+    try:
+        with partial.open("xb") as stream:
+            if file.exists():
+                shutil.copymode(file, partial)
+            yield stream
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,41 @@
+"""Guesses at what a cell will cost, for the plan, the progress line and the deadlines."""
+
+import math
+
+from offloadbench.spec.cell import Cell
+from offloadbench.spec.target import Guesses
+from offloadbench.stats import MIN_SAMPLES
+from offloadbench.workloads.batch import Task
+from offloadbench.workloads.workload import SAMPLE_SECONDS
+
+START_SECONDS = 0.05
+SIMULATED_CYCLES_PER_SECOND = 200_000
+# One 1024-bit exponentiation takes about as long as enciphering this many bytes.
+EXPONENTIATION_BYTES = 300_000
+
+
+def timed_task(cell: Cell, inputs: str, guesses: Guesses, budget: float) -> Task:
+    size = cell.size or 0
+    work = float(size)
+    if cell.algorithm and cell.algorithm.startswith(("dhe", "modexp")):
+        bits = int(cell.algorithm.rpartition("-")[2])
+        exponentiations = 4 * cell.clients if cell.clients else 8 * size / bits
+        work = exponentiations * EXPONENTIATION_BYTES * (bits / 1024) ** 3
+    once = work / guesses.cipher / 1e6
+    if cell.workload == "file":
+        once += size / (guesses.tmpfs if cell.folder == "tmpfs" else guesses.disk) / 1e6
+    # The repeats that fill a sample, and one for the warm-up and the check.
+    repeats = 1 + math.ceil(SAMPLE_SECONDS / once) if once else 0
+    sample_seconds = START_SECONDS + max(SAMPLE_SECONDS, repeats * once)
+    samples = max(MIN_SAMPLES, math.ceil(budget / sample_seconds))
+    writes_files = cell.workload == "file" and cell.folder != "tmpfs"
+    outputs = 0 if cell.op in ("digest", "read") else samples * repeats
+    inputs_written = 2 if cell.op == "decrypt" else 1
+    written = size * (inputs_written + outputs) if writes_files else 0
+    return Task(cell, inputs, sample_seconds, samples * sample_seconds, written)
+
+
+def simulated_task(cell: Cell, inputs: str, cycles_per_byte: float) -> Task:
+    assert cell.size
+    seconds = 0.3 + 2 * cell.size * cycles_per_byte / SIMULATED_CYCLES_PER_SECOND
+    return Task(cell, inputs, seconds, seconds, written=0)

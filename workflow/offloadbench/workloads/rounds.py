@@ -1,0 +1,94 @@
+"""Measures the cells of one comparison in turn, so that drift falls on all of them alike."""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from offloadbench import stats
+from offloadbench.errors import OffloadbenchError
+from offloadbench.lab.agent import Skipped
+from offloadbench.lab.shell import Unreachable
+from offloadbench.spec.cell import Cell
+from offloadbench.store.metrics import main_value
+from offloadbench.store.records import Attempt
+from offloadbench.store.run import Run
+from offloadbench.store.samples import (
+    Sample,
+    latest_attempt,
+    new_attempt_name,
+    read_samples,
+    write_attempt,
+    write_sample,
+)
+
+Sampler = Callable[[Cell], Sample]
+
+
+@contextmanager
+def refusing(attempt: Attempt) -> Iterator[None]:
+    """A failure costs this cell alone. A lost machine ends the batch, which can resume."""
+    try:
+        yield
+    except Unreachable:
+        raise
+    except OffloadbenchError as error:
+        attempt.status = "skipped" if isinstance(error, Skipped) else "failed"
+        attempt.reason = str(error)
+
+
+def open_attempts(run: Run, wanted: list[Attempt]) -> list[Attempt]:
+    """Go on with the latest attempts if all of them still hold. Otherwise all start afresh."""
+    earlier = [found for each in wanted if (found := latest_attempt(run, each.cell.id))]
+    still_hold = (
+        len(earlier) == len(wanted)
+        and len({attempt.name for attempt in earlier}) == 1
+        and all(
+            "failed" not in (old.status, new.status)
+            and (old.artefacts, old.environment) == (new.artefacts, new.environment)
+            for old, new in zip(earlier, wanted, strict=True)
+        )
+    )
+    if still_hold:
+        pairs = zip(earlier, wanted, strict=True)
+        attempts = [old.model_copy(update={"inputs": new.inputs}) for old, new in pairs]
+    else:
+        name = new_attempt_name(earlier)
+        attempts = [attempt.model_copy(update={"name": name}) for attempt in wanted]
+    for attempt in attempts:
+        write_attempt(run, attempt)
+    return attempts
+
+
+def run_rounds(run: Run, attempts: list[Attempt], take: Sampler, seed: int, budget: float) -> None:
+    """A cell that has converged stays in the rounds, so that the others keep their pairs."""
+    running = [attempt for attempt in attempts if attempt.status == "running"]
+    samples = {attempt.cell: read_samples(run, attempt) for attempt in running}
+    # A round that an interruption cut short is not completed: its halves would lie hours apart.
+    round_number = max((number for taken in samples.values() for number in taken), default=0)
+
+    def stop_for(attempt: Attempt) -> str | None:
+        taken = list(samples[attempt.cell].values())
+        if attempt.cell.is_hardware:
+            return "deterministic" if taken else None
+        if stats.has_converged([main_value(attempt.cell, sample) for sample in taken]):
+            return "converged"
+        spent = sum(sample["spent"] for sample in taken)
+        return "budget" if len(taken) >= stats.MIN_SAMPLES and spent >= budget else None
+
+    def too_few_pairs() -> bool:
+        whole_rounds = set.intersection(*(set(samples[attempt.cell]) for attempt in running))
+        return len(running) > 1 and len(whole_rounds) < stats.MIN_SAMPLES
+
+    while running and (too_few_pairs() or not all(map(stop_for, running))):
+        round_number += 1
+        chance = random.Random(f"{seed} {running[0].cell.id} {round_number}")
+        for attempt in chance.sample(running, len(running)):
+            with refusing(attempt):
+                sample = samples[attempt.cell][round_number] = take(attempt.cell)
+                write_sample(run, attempt, round_number, sample)
+            if attempt.status != "running":
+                write_attempt(run, attempt)
+                running.remove(attempt)
+    for attempt in running:
+        ending = {"status": "ok", "stopped": stop_for(attempt)}
+        write_attempt(run, attempt.model_copy(update=ending))

@@ -1,0 +1,10 @@
+# Snakemake applies this to every invocation, over any other profile.
+
+# Jobs that may run at once. Most only wait for a machine; the workflow limits the rest itself.
+cores: 64
+keep-going: true
+# The run has a lock of its own, which a killed workflow does not leave behind.
+nolock: true
+# Rounds report their own progress.
+quiet: [rules, progress, host]
+scheduler: greedy

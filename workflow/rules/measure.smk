@@ -1,0 +1,10 @@
+# Deploys what a batch needs, then measures its cells.
+rule measure:
+    input:
+        schedule.builds_of,
+    output:
+        mark=touch(schedule.mark("measure.{batch}")),
+    resources:
+        **schedule.claims(),
+    shell:
+        RUN_JOB

@@ -1,0 +1,20 @@
+import shlex
+import sys
+
+from offloadbench.cli.schedule import Schedule
+
+# Validates the study and the lab, and probes the machines, before the first job.
+schedule = Schedule(config, dry_run=workflow.dryrun)
+RUN_JOB = f"{shlex.quote(sys.executable)} -m offloadbench.cli.job {{output.mark:q}}"
+
+# Set here, because --resources on the command line replaces a profile's whole entry.
+for name, limit in schedule.limits().items():
+    workflow.register_resource(name, limit)
+
+
+onstart:
+    schedule.start()
+
+
+onsuccess:
+    schedule.finish()
