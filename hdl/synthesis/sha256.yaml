@@ -1,0 +1,2 @@
+module: sha256_core
+cycles_per_block: {sha256: 65}
