@@ -1,0 +1,54 @@
+#!/bin/sh
+# Installs the system packages that `make bench` or `make test` lacks: packages.sh bench|test
+set -eu
+PATH=$PATH:/usr/sbin
+missing=
+
+# need PACKAGE COMMAND...: the command succeeds where the package's work is done, by any means.
+need() {
+    package=$1
+    shift
+    "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+
+has_header() { echo "#include <$2>" | "$1" -E -; }
+has_library() { [ -f "$("$1" -print-file-name="$2")" ]; }
+
+need python3-venv "${PYTHON:-python3}" -c 'import ensurepip'
+need gcc command -v gcc
+need g++ command -v g++
+need libssl-dev has_header gcc openssl/evp.h
+need verilator command -v verilator
+
+if [ "$1" = test ]; then
+    for program in busybox chromium clang clang-format iverilog openssl; do
+        need $program command -v $program
+    done
+    need dropbear-bin command -v dropbear
+    need openssh-client command -v ssh
+    need openssh-server command -v sshd
+    need qemu-user command -v qemu-arm
+    for pair in arm-linux-gnueabihf:armhf aarch64-linux-gnu:arm64; do
+        triple=${pair%:*} architecture=${pair#*:}
+        need "gcc-$triple" command -v "$triple-gcc"
+        need "libc6-dev-$architecture-cross" test -f "/usr/$triple/include/stdio.h"
+        need "libssl-dev:$architecture" has_library "$triple-gcc" libcrypto.a
+    done
+fi
+
+[ -n "$missing" ] || exit 0
+if ! command -v apt-get >/dev/null; then
+    echo "Install your system's equivalents of these Debian packages, then run again:$missing" >&2
+    exit 2
+fi
+
+echo "Installing with apt-get:$missing"
+case $missing in *openssh-server*)
+    echo "Debian starts the SSH service with openssh-server. The tests do not use that service." ;;
+esac
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+for package in $missing; do
+    case $package in *:*) as_root dpkg --add-architecture "${package#*:}" ;; esac
+done
+as_root apt-get -qq update
+as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing
