@@ -6,5 +6,5 @@ include: "workflow/rules/report.smk"
 
 rule all:
     input:
-        [] if schedule.is_current else rules.report.output,
+        schedule.run.report if schedule.is_current else rules.report.output,
     default_target: True

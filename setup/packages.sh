@@ -24,7 +24,6 @@ if [ "$1" = test ]; then
     for program in busybox chromium clang clang-format iverilog openssl; do
         need $program command -v $program
     done
-    need dropbear-bin command -v dropbear
     need openssh-client command -v ssh
     need openssh-server command -v sshd
     need qemu-user command -v qemu-arm

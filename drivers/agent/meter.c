@@ -41,6 +41,7 @@ void meter_start(struct meter *meter)
 {
     *meter = (struct meter){.start = read_ticks()};
     meter->start_ns = wall_ns();
+    meter->start_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 void meter_pause(struct meter *meter)
@@ -62,12 +63,17 @@ void meter_resume(struct meter *meter)
 void meter_record(const struct meter *meter)
 {
     uint64_t window = wall_ns() - meter->start_ns;
+    uint64_t own_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - meter->start_cpu_ns;
     struct machine_ticks end = read_ticks();
     if (end.all == meter->start.all || !end.cpus || end.cpus != meter->start.cpus)
         return;
     int64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
     int64_t unused = (int64_t)(end.unused - meter->start.unused) * tick_ns;
     int64_t busy = (int64_t)(window * end.cpus - meter->paused_cpu_ns) - unused;
-    record_seconds("cpu_seconds", busy > 0 ? busy : 0);
+    /* Whole ticks, and others' work during the pauses, could take it beyond what is possible. */
+    int64_t least = own_ns - meter->paused_cpu_ns;
+    int64_t most = (window - meter->paused_wall_ns) * end.cpus;
+    record_seconds("cpu_seconds", busy < least ? least : busy > most ? most : busy);
+    record_seconds("own_cpu_seconds", least);
     record_seconds("cpu_window", window - meter->paused_wall_ns);
 }

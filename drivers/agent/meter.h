@@ -19,7 +19,7 @@ struct machine_ticks {
 
 struct meter {
     struct machine_ticks start;
-    uint64_t start_ns;
+    uint64_t start_ns, start_cpu_ns;
     uint64_t paused_wall_ns, paused_cpu_ns;
 };
 

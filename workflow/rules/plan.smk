@@ -1,3 +1,4 @@
+import logging
 import shlex
 import sys
 
@@ -13,6 +14,9 @@ for name, limit in schedule.limits().items():
 
 
 onstart:
+    # Snakemake's account of each job would bury the progress lines.
+    if not workflow.output_settings.verbose:
+        logger.addFilter(lambda record: record.levelno > logging.INFO)
     schedule.start()
 
 

@@ -25,8 +25,9 @@ def judge(
         return {"ceiling_stage": NONE_KNOWN}
     stage = min(stages, key=stages.__getitem__)
     verdict = {"ceiling": stages[stage], "ceiling_stage": stage}
-    lowest = figure.median if figure.evidence != "measured" else figure.ci_low
-    if lowest is not None and (figure.ci_low or lowest) > (1 + MARGIN) * stages[stage]:
+    # A simulation has no interval because it is exact; a measurement, for want of samples.
+    lowest = figure.ci_low or (None if figure.evidence == "measured" else figure.median)
+    if lowest is not None and lowest > (1 + MARGIN) * stages[stage]:
         verdict["status"] = "suspect"
         verdict["reason"] = (
             f"{figure.median:.4g} MB/s is above the {stages[stage]:.4g} MB/s of the {stage}. "

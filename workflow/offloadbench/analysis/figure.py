@@ -20,3 +20,6 @@ class Figure:
         if self.ci_low is not None and self.ci_high is not None:
             low, high = sorted([function(self.ci_low), function(self.ci_high)])
         return replace(self, median=function(self.median), ci_low=low, ci_high=high)
+
+    def noting(self, *notes: str | None) -> "Figure":
+        return replace(self, note="; ".join(filter(None, [self.note, *notes])) or None)

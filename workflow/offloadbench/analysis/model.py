@@ -30,10 +30,7 @@ def hardware_figures(
         figures["cipher_throughput"] = figures["cipher_time"].through(rate)
         figures["time"] = _file_time(cell, figures["cipher_time"], passthrough["time"])
         figures["throughput"] = figures["time"].through(rate)
-    return {
-        name: replace(figure, note="; ".join(filter(None, [figure.note, BEST_CASE])))
-        for name, figure in figures.items()
-    }
+    return {name: figure.noting(BEST_CASE) for name, figure in figures.items()}
 
 
 def _extended(simulated: dict[int, Figures], size: int) -> Figures:
@@ -62,4 +59,4 @@ def _file_time(cell: Mapping[Any, Any], hardware: Figure, io: Figure) -> Figure:
         formula = "I/O time + hardware time"
         whole = io.through(lambda moving: moving + cipher)
     note = f"time = {formula}, with the I/O time measured by passthrough"
-    return replace(whole, evidence="modelled", note="; ".join(filter(None, [note, hardware.note])))
+    return replace(whole, evidence="modelled").noting(note, hardware.note)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,7 @@ from offloadbench import stats
 from offloadbench.analysis.ceilings import judge
 from offloadbench.analysis.figure import Figure
 from offloadbench.analysis.model import Figures, hardware_figures
-from offloadbench.store.metrics import MAIN_METRIC, UNITS
+from offloadbench.store.metrics import MAIN_METRIC, OTHERS_CPU, UNITS
 from offloadbench.store.tables import SUMMARY_COLUMNS
 
 Row = Mapping[Any, Any]
@@ -22,7 +22,9 @@ _ABSENT = {
     "latency_p99": "a sample has under 100 requests",
     "cipher_throughput": "too short for this machine's clock",
 }
-_CARRIED = ["comparison", "attempt", "environment"]
+# In percent of one core.
+BUSY_CPU = 30
+_CARRIED = ["comparison", "attempt", "environment", "busy"]
 
 
 def summarise(cells: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
@@ -67,12 +69,24 @@ def _rows(cell: Row, cells: dict[str, Row], sampled: dict[str, Figures]) -> Iter
         base |= {"stopped": sources[-1]["stopped"], "environment": simulations[0]["environment"]}
     else:
         figures = sampled[cell["cell"]]
+    timed, warnings = sources[-1], []
+    if timed["in_memory"] and cell["folder"] != "tmpfs":
+        warnings.append("the folder is in memory, not on a disk")
+    if others := _others_cpu(timed, sampled[timed["cell"]]):
+        warnings.append(f"the machine was busy: other programs took {others:.0f}% of a core")
+        base["busy"] = True
     for metric in filter(figures.__contains__, UNITS):
-        figure = figures[metric]
-        if sources[-1]["in_memory"] and cell["folder"] != "tmpfs" and not figure.note:
-            figure = replace(figure, note="the folder is in memory, not on a disk")
+        figure = figures[metric].noting(*warnings)
         verdict = judge(cell, metric, figure, io_figures)
         yield base | {"metric": metric, "unit": UNITS[metric]} | asdict(figure) | verdict
+
+
+def _others_cpu(cell: Row, figures: Figures) -> float | None:
+    """None if the machine was quiet. Beside a disk, the kernel's threads work for us."""
+    if OTHERS_CPU not in figures or (cell["workload"] == "file" and not cell["in_memory"]):
+        return None
+    others = figures[OTHERS_CPU].median
+    return others if others and others > BUSY_CPU else None
 
 
 def distributions(cells: pd.DataFrame, percentiles: pd.DataFrame) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def announce(plan: Plan) -> None:
 
 def _table(plan: Plan) -> Table:
     table = Table("Machine", box=box.SIMPLE_HEAD)
-    for heading in ("Cells to run", "Done before", "Estimated time", "Written to storage"):
+    for heading in ("Cells to run", "Done", "Estimated time", "Written to storage"):
         table.add_column(heading, justify="right")
     totals = Counter(entry.cell.machine or SIMULATION for entry in plan.entries.sampled())
     for place, total in totals.items():

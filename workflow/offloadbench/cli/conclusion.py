@@ -33,10 +33,9 @@ class Conclude:
     def __call__(self) -> None:
         with locks.working():
             # pandas and seaborn take longer to import than a run with nothing to do may take.
-            from offloadbench.cli import publish
+            from offloadbench.cli.publish import publish
 
-            publish.complete_manifest(self.run)
-            message, status = publish.publish(self.run)
+            message, status = publish(self.run)
         self.run.mark_latest()
         write_record(
             _file(self.run), Conclusion(digest=self.digest, message=message, status=status)

@@ -112,7 +112,7 @@ class Plan:
             check_space(machine, found, cell, self.request.study_file)
         if name not in self.batches:
             scratch = short_hash(os.uname().nodename, self.request.run.folder.resolve(), name)
-            site = found and TimedSite(machine, found, f"offloadbench-{scratch}")
+            site = TimedSite(machine, found, f"offloadbench-{scratch}") if found else None
             host = found.host if found else locks.host_id(cell.machine)
             self.batches[name] = PlannedBatch(cell.machine, host, site)
         return self.batches[name]

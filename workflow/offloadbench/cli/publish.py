@@ -7,17 +7,17 @@ from offloadbench.analysis.summary import distributions, summarise
 from offloadbench.report.page import render
 from offloadbench.report.results import Results
 from offloadbench.store import tables
-from offloadbench.store.records import read_manifest, write_record
+from offloadbench.store.records import Manifest, read_manifest, write_record
 from offloadbench.store.run import Run, write_atomically
 from offloadbench.store.samples import latest_attempt
 
 LIBRARY_FACTS = ("openssl", "openssl_built", "compiler_version")
 
 
-def complete_manifest(run: Run) -> None:
+def _complete_manifest(run: Run) -> Manifest:
     """Add what only the jobs could know: what was built, and what the agents ran on."""
     manifest = read_manifest(run)
-    libraries: dict[tuple[str, str], dict[str, None]] = {}
+    libraries: dict[tuple[str, str], set[object]] = {}
     for entry in manifest.cells:
         attempt = latest_attempt(run, entry.id)
         if attempt is None or attempt.inputs != entry.inputs:
@@ -30,26 +30,29 @@ def complete_manifest(run: Run) -> None:
             manifest.artefacts[f"{kind}: {cell.input if kind == 'input' else build}"] = digest
         for fact in LIBRARY_FACTS:
             if cell.machine and fact in attempt.environment:
-                libraries.setdefault((cell.machine, fact), {})[str(attempt.environment[fact])] = (
-                    None
-                )
+                libraries.setdefault((cell.machine, fact), set()).add(attempt.environment[fact])
     for (machine, fact), values in libraries.items():
-        manifest.machines[machine][fact] = "; ".join(values)
+        manifest.machines[machine][fact] = "; ".join(sorted(map(str, values)))
     write_record(run.manifest, manifest)
+    return manifest
 
 
-def publish(run: Run) -> tuple[str, int]:
-    """Returns a closing message, and the exit status."""
-    manifest = read_manifest(run)
+def tabulate(run: Run) -> Results:
+    manifest = _complete_manifest(run)
     cells, samples, percentiles = tables.read_measurements(run, manifest)
     summary = summarise(cells, samples)
     ratios = speedups(summary, samples)
     synthesis = tables.read_synthesis(run, manifest)
     tables.write_tables(run, summary, ratios, synthesis)
     spread = distributions(cells, percentiles)
-    results = Results(run.name, manifest, summary, ratios, spread, synthesis)
+    return Results(run.name, manifest, summary, ratios, spread, synthesis)
+
+
+def publish(run: Run) -> tuple[str, int]:
+    """Returns a closing message, and the exit status."""
+    results = tabulate(run)
     write_atomically(run.report, render(results))
-    return _outcome(summary, synthesis)
+    return _outcome(results.summary, results.synthesis)
 
 
 def _outcome(summary: pd.DataFrame, synthesis: pd.DataFrame) -> tuple[str, int]:

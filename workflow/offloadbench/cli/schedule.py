@@ -68,7 +68,7 @@ class Schedule:
         return hosts | {"controller_cores": CONTROLLER_CORES}
 
     def claims(self) -> dict[str, Callable[[Any], int]]:
-        """What a batch takes of each limit. The locks would do alone, but jobs would queue on them."""
+        """What a batch takes of each limit, so that jobs do not queue on the locks."""
 
         def claim(limit: str) -> Callable[[Any], int]:
             def amount(wildcards: Any) -> int:
@@ -86,6 +86,8 @@ class Schedule:
 
     def start(self) -> None:
         """Write the manifest and the jobs. Both locks are held until this process ends."""
+        if self.is_current:
+            return
         with as_message():
             self.run.folder.mkdir(parents=True, exist_ok=True)
             try:
@@ -115,7 +117,7 @@ class Schedule:
     def finish(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         conclusion = read_conclusion(self.run)
-        if conclusion is None:
+        if self.is_current or conclusion is None:
             return
         print(conclusion.message, file=sys.stderr, flush=True)
         print(f"Report: {self.run.report.absolute()}", flush=True)

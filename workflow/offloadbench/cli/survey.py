@@ -50,6 +50,7 @@ def check_space(machine: Machine, found: Probe, cell: Cell, study_file: object) 
     if needed > folder.free_bytes:
         raise BadInput(
             f"{study_file}: too little disk space on {machine.name}. `{cell}` needs "
-            f"{format_amount(needed)} in {folder.path}, which has {format_amount(folder.free_bytes)}"
-            " free. Use a smaller size or another folder, or free some space."
+            f"{format_amount(needed)} in {folder.path}, which has "
+            f"{format_amount(folder.free_bytes)} free. "
+            "Use a smaller size or another folder, or free some space."
         )

@@ -99,8 +99,9 @@ def _check_architecture(machine: Machine, found: str) -> None:
 
 
 def _environment(said: dict[str, list[str]]) -> dict[str, str | int | None]:
-    fields = [[part.strip() for part in line.partition(":")[::2]] for line in said["cpuinfo"]]
-    cpu = {name: value for name, value in reversed(fields)}
+    lines = (line.partition(":") for line in said["cpuinfo"])
+    fields = [(name.strip(), value.strip()) for name, _, value in lines]
+    cpu = dict(reversed(fields))
     part = cpu.get("CPU part") and f"part {cpu['CPU part']}"
     return {
         # Tells one board from the next without publishing its name.

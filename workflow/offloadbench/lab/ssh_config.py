@@ -3,6 +3,8 @@
 Paramiko's own readers miss `Include`, wildcards in known_hosts and `@revoked`, so OpenSSH is asked.
 """
 
+import os
+import pwd
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +41,9 @@ def resolve(address: str) -> Route:
     command = [require("ssh", "openssh-client"), "-G", "-T"]
     for flag, value in (("-l", parts["user"]), ("-p", parts["port"])):
         command += [flag, value] if value else []
-    command += ["-F", str(config)] if config.exists() else []
+    # OpenSSH does not follow $HOME, and with -F it leaves out the system's configuration.
+    if config.exists() and Path.home() != Path(pwd.getpwuid(os.getuid()).pw_dir):
+        command += ["-F", str(config)]
     done = subprocess.run([*command, alias], capture_output=True, errors="replace")
     if done.returncode:
         raise BadInput(f"{done.stderr.strip()}\nCorrect the SSH configuration.")

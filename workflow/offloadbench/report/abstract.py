@@ -20,6 +20,7 @@ from offloadbench.spec.units import format_size
 MAX_MACHINES = 4
 # Below this, a simulation's rate depends on host costs that it leaves out.
 MIN_SIMULATED_BYTES = 16 * 1024
+_NAMES = {OPENSSL: "OpenSSL", NOISA: "OpenSSL without crypto instructions"}
 
 
 def abstract(results: Results) -> list[str]:
@@ -29,9 +30,10 @@ def abstract(results: Results) -> list[str]:
     )
     paragraphs = []
     for machine, rows in list(machines.items())[:MAX_MACHINES]:
-        sentences = [*_software(results, rows), *_hardware(results, rows), *_others(results, rows)]
-        if sentences:
-            paragraphs.append(f"On {machine}: {' '.join(sentences)}")
+        if software := [*_software(results, rows), *_others(results, rows)]:
+            paragraphs.append(f"Software on {machine}. {' '.join(software)}")
+        if hardware := list(_hardware(results, rows)):
+            paragraphs.append(f"Hardware for {machine}. {' '.join(hardware)}")
     if len(machines) > MAX_MACHINES:
         paragraphs.append(f"The results cover {len(machines) - MAX_MACHINES} more machines.")
     return [*paragraphs, " ".join(_scope(results))]
@@ -52,12 +54,10 @@ def _case(row: Row) -> str:
 
 def _against(ratio: Row, baseline: str) -> str:
     if ratio["verdict"] is None:
-        return f"with too few samples to compare it with {baseline}"
-    bounds = f"95% interval {interval(ratio)}"
+        return f"on too few samples to compare with {baseline}"
     if ratio["verdict"] not in ("faster", "slower"):
-        return f"not clearly different from {baseline} ({bounds})"
-    estimated = "an estimated " if ratio["evidence"].startswith("estimate") else ""
-    return f"{estimated}{number(ratio['speedup'])}× the speed of {baseline} ({bounds})"
+        return f"not clearly different from {baseline} [{interval(ratio)}]"
+    return f"{number(ratio['speedup'])}× {baseline} [{interval(ratio)}]"
 
 
 def _software(results: Results, rows: list[Row]) -> Iterator[str]:
@@ -67,11 +67,10 @@ def _software(results: Results, rows: list[Row]) -> Iterator[str]:
         if not (chosen := chosen or [row for row in timed if row["engine"] == NOISA]):
             continue
         row = _largest(chosen)
-        name = "OpenSSL" if row["engine"] == OPENSSL else "OpenSSL without crypto instructions"
-        sentence = f"{name} runs {_case(row)} at {amount(row)} (measured)"
+        sentence = f"{_NAMES[row['engine']]} runs {_case(row)} at {amount(row)} (measured)"
         for ratio in results.ratios.get(row["cell"], []):
             if ratio["baseline"] == NOISA != row["engine"]:
-                sentence += ", " + _against(ratio, "itself without the CPU's crypto instructions")
+                sentence += ", " + _against(ratio, "its speed without crypto instructions")
         yield f"{sentence}."
 
 
@@ -88,13 +87,14 @@ def _hardware(results: Results, rows: list[Row]) -> Iterator[str]:
         row = _largest(chosen)
         clock = f"{row['environment']['clock_hz'] / 1e6:g} MHz"
         sentence = (
-            f"The hardware {row['engine']}, simulated as on a {row['board']} at {clock}, runs "
-            f"{_case(row)} at {amount(row)} ({row['evidence']}), "
-            f"{row['median'] / row['ceiling']:.0%} of the {row['ceiling_stage']}'s ceiling"
+            f"As on a {row['board']} at {clock}, {row['engine']} runs {_case(row)} at "
+            f"{amount(row)} ({row['evidence']})"
         )
-        ratios = results.ratios.get(row["cell"], [])
-        comparisons = [_against(ratio, f"measured {ratio['baseline']}") for ratio in ratios[::-1]]
-        yield f"{sentence}{': ' * bool(ratios)}{' and '.join(comparisons)}."
+        share = f"{row['median'] / row['ceiling']:.0%} of the {row['ceiling_stage']}'s ceiling"
+        yield f"{sentence}, {share}."
+        if ratios := results.ratios.get(row["cell"], [])[::-1]:
+            parts = [_against(ratio, _NAMES[ratio["baseline"]]) for ratio in ratios]
+            yield f"Against measured software, that is an estimate: {', and '.join(parts)}."
 
 
 def _others(results: Results, rows: list[Row]) -> Iterator[str]:
@@ -103,8 +103,9 @@ def _others(results: Results, rows: list[Row]) -> Iterator[str]:
         row = min(latencies, key=lambda row: (row["size_bytes"], row["median"]))
         p99 = results.beside(row, "latency_p99")
         yield (
-            f"One {format_size(row['size_bytes'])} request of {row['algorithm']} takes "
-            f"{row['engine']} {amount(row)}{f', or {amount(p99)} at p99' if p99 else ''} (measured)."
+            f"{_NAMES[row['engine']]} answers one {format_size(row['size_bytes'])} request of "
+            f"{row['algorithm']} in {amount(row)}{f', or {amount(p99)} at p99' if p99 else ''} "
+            "(measured)."
         )
     if rates := sorted(
         (row for row in measured if row["workload"] == "connection-rate"),
@@ -124,13 +125,20 @@ def _scope(results: Results) -> Iterator[str]:
     worst |= {row["cell"]: row["status"] for row in results.rows if row["status"] == "suspect"}
     if worst:
         counts = Counter(worst.values())
-        words = {"ok": "checked and sound", "suspect": "suspect", "skipped": "skipped"}
+        words = {"ok": "verified", "suspect": "suspect", "skipped": "skipped"}
         parts = [f"{count:,} {words.get(status, status)}" for status, count in counts.items()]
         yield f"The study has {plural(len(worst), 'cell')}: {', '.join(parts)}."
     if wide := sum(row["stopped"] == "budget" for row in results.main_rows):
         yield f"In {wide:,}, the time budget ended before the interval was within ±2%."
+    if busy := sum(bool(row["busy"]) for row in results.main_rows):
+        yield f"In {busy:,}, other programs kept the machine busy: repeat them on a quiet one."
+    if results.ratios:
+        yield "Brackets hold 95% intervals."
     if any(row["board"] and row["median"] for row in results.main_rows):
-        yield "No FPGA took part: every hardware figure comes from simulating the RTL."
+        yield (
+            "No FPGA took part: every hardware figure comes from simulating the RTL, and is a "
+            "best case in which the driver's own code takes no time."
+        )
     cores = [row for row in records(results.synthesis) if row["xc7_luts"] is not None]
     if designs := {(row["scope"], row["design"]): row["xc7_luts"] for row in cores}:
         yield (

@@ -1,6 +1,7 @@
 """Figures of the workloads."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -33,7 +34,7 @@ def _colours(results: Results) -> dict[str, str]:
     return canvas.colours(map(results.engine, results.main_rows))
 
 
-def _line(axes: Axes, rows: list[Row], value: str, label: str, **style: object) -> None:
+def _line(axes: Axes, rows: list[Row], value: str, label: str, **style: Any) -> None:
     rows = sorted(rows, key=lambda row: row["size_bytes"])
     sizes, values = [row["size_bytes"] for row in rows], [row[value] for row in rows]
     look = canvas.EVIDENCE_STYLES[_kind(rows[0])] | style
@@ -95,7 +96,7 @@ def against_size(results: Results, rows: list[Row]) -> str:
 def side_by_side(
     results: Results, rows: list[Row], name: Callable[[Row], str], metrics: Sequence[str]
 ) -> str:
-    """Bars for cells that lie on no size axis: a group for each name, and a panel for each metric."""
+    """Bars for cells that lie on no size axis: a group for each name, a panel for each metric."""
     places: dict[str, float] = {}
     ticks: dict[str, float] = {}
     for label, members in group(rows, name).items():

@@ -33,8 +33,8 @@ def hardware_sections(results: Results) -> Iterator[Section]:
             "it on an ECP5, whose clock ranks designs but is not that of either family. All these "
             "figures are estimates: a vendor's tools will give others."
         )
-        blocks = [text, _area_table(designs), _share_table(results, designs), _efficiency(designs)]
-        yield Section("Area and clock", [block for block in blocks if block])
+        tables = (_area_table(designs), _share_table(results, designs))
+        yield Section("Area and clock", [text, *tables, *filter(None, [_efficiency(designs)])])
 
 
 def _cycles(results: Results) -> Drawing | None:
@@ -145,7 +145,7 @@ def _scatter(panel: Axes, designs: list[tuple[float, float, str]]) -> None:
     """Points are numbered: their names would overlap."""
     for index, (luts, rate, name) in enumerate(sorted(designs), start=1):
         style = {"color": canvas.PALETTE[2], "marker": "^", "markerfacecolor": "white"}
-        panel.plot(luts, rate, linestyle="", label=f"{index}  {name}", **style)  # type: ignore[arg-type]
+        panel.plot(luts, rate, linestyle="", label=f"{index}  {name}", **style)
         panel.annotate(str(index), (luts, rate), (4, 2), textcoords="offset points", fontsize=7.5)
     canvas.logarithmic(panel, "x")
     panel.legend(

@@ -110,7 +110,8 @@ def _caveat(rows: Sequence[Row]) -> str:
 
 
 def _drawings(results: Results, rows: list[Row]) -> Iterator[Drawing]:
-    metric, alone = rows[0]["metric"], {}
+    metric = rows[0]["metric"]
+    alone: dict[str, Row] = {}
     subject = figures.AXIS_LABELS[metric].partition(" (")[0]
     for facet in _facets(rows):
         if len({row["size_bytes"] for row in facet}) == 1:
@@ -186,14 +187,16 @@ def _figures_table(results: Results, rows: list[Row]) -> Table:
             results.engine(row),
             *(_value(results.beside(row, metric)) for metric in metrics),
             _ceiling(row),
-            Value(f"{row['n']}{'†' if row['stopped'] == 'budget' else ''}"),
+            Value(f"{row['n']}{'†' * (row['stopped'] == 'budget')}{'‡' * bool(row['busy'])}"),
             row["evidence"],
         ]
         for row in _ordered(rows)
     ]
-    caption = f"Medians over their 95% intervals {_common(rows)}".strip() + "."
+    caption = f"Medians {_common(rows)}".strip() + ", each above its 95% interval."
     if any(row["stopped"] == "budget" for row in rows):
         caption += " † The time budget ended before the interval was within ±2%."
+    if any(row["busy"] for row in rows):
+        caption += " ‡ Other programs kept the machine busy."
     headings = ["Case", "Size", "Engine", *metrics.values(), "Ceiling", "n", "Evidence"]
     return Table(caption, headings, body)
 
@@ -207,10 +210,11 @@ def _speedup_table(results: Results, rows: list[Row]) -> Table:
             results.baseline(ratio),
             Value(f"{number(ratio['speedup'])}×", interval(ratio)),
             ratio["verdict"] or "too few samples",
-            f"{ratio['evidence']}, {'paired' if ratio['paired'] else 'unpaired'}",
+            "paired" if ratio["paired"] else "unpaired",
+            ratio["evidence"],
         ]
         for row in _ordered(rows)
         for ratio in results.ratios.get(row["cell"], [])
     ]
-    headings = ["Case", "Size", "Engine", "Over", "Speedup", "Verdict", "Evidence"]
-    return Table(f"Speedups over their 95% intervals.{_caveat(rows)}", headings, body)
+    headings = ["Case", "Size", "Engine", "Over", "Speedup", "Verdict", "Rounds", "Evidence"]
+    return Table(f"Speedups, each above its 95% interval.{_caveat(rows)}", headings, body)

@@ -26,6 +26,8 @@ MAIN_METRIC = {
     "latency": "latency",
     "connection-rate": "connection_rate",
 }
+# Not a result: it tells whether the machine was quiet.
+OTHERS_CPU = "others_cpu"
 # Fewer requests than this have no 99th percentile, only a maximum.
 P99_REQUESTS = 100
 
@@ -53,12 +55,19 @@ def metrics_of(cell: Cell, sample: Sample) -> dict[str, float | None]:
         found["server_cpu"] = 100 * sample["server_cpu_seconds"] / seconds
         found["client_cpu"] = 100 * sample["client_cpu_seconds"] / seconds
     if not cell.is_hardware:
-        window = sample.get("cpu_window")
-        return found | {"cpu": 100 * sample["cpu_seconds"] / window if window else None}
+        return found | _cpu(sample)
     if cell.workload == "file":
         # These were spent waiting for Verilator.
         del found["throughput"], found["time"]
     return found | {name: sample[name] / requests for name in CYCLE_METRICS}
+
+
+def _cpu(sample: Sample) -> dict[str, float | None]:
+    if not (window := sample.get("cpu_window")):
+        return {"cpu": None}
+    machine = sample["cpu_seconds"]
+    ours = sample["own_cpu_seconds"] + sample.get("server_cpu_seconds", 0)
+    return {"cpu": 100 * machine / window, OTHERS_CPU: 100 * (machine - ours) / window}
 
 
 def main_value(cell: Cell, sample: Sample) -> float:

@@ -78,9 +78,9 @@ class Batch:
             sample = engine.agent.call(
                 cell.workload, {**options, **engine.options}, tasks[cell].deadline
             )
-            workload.check(sample)
             if cell.is_hardware:
                 prove_offload(sample)
+            workload.check(sample)
             return sample | {"spent": round(time.monotonic() - start, 3)}
 
         run_rounds(self.run, open_attempts(self.run, wanted), take, self.seed, self.budget)

@@ -5,6 +5,6 @@ cores: 64
 keep-going: true
 # The run has a lock of its own, which a killed workflow does not leave behind.
 nolock: true
-# Rounds report their own progress.
-quiet: [rules, progress, host]
+# The plan says what will run, and batches report their own progress.
+quiet: [rules, reason, host]
 scheduler: greedy
