@@ -8,8 +8,8 @@
 #include "model.h"
 #include "sim.h"
 
-/* Bursts under way in each direction, as on a Zynq HP port. */
-#define SIM_MAX_BURSTS 8u
+/* Bursts under way in each direction: as many as the shell issues. */
+#define SIM_MAX_BURSTS 16u
 
 struct sim_burst {
     uint64_t address, due_cycle;

@@ -32,18 +32,18 @@ module shell_bursts #(
 
   logic [WordAddressBits-1:0] address_q;
   logic [LeftBits-1:0] left_q, units;
-  logic [7:0] credit_q;
+  logic [8:0] credit_q;
   logic [4:0] words_q, to_boundary;
-  // At most eight, which is what a Zynq HP port accepts.
-  logic [3:0] under_way_q;
-  logic planned_q, credited_q, issued_q;
+  // At most sixteen. Eight would leave a PCIe link idle for part of each round trip.
+  logic [4:0] under_way_q;
+  logic planned_q, credited_q, issued_q, none_left_q;
 
   assign units = LeftBits'(length_i[23:UnitShift]) + LeftBits'(length_i[UnitShift-1:0] != '0);
   assign to_boundary = 5'd16 - {1'b0, address_q[3:0]};
 
   assign issue_o = issued_q;
   assign quiet_o = under_way_q == '0 && !valid_o;
-  assign done_o = quiet_o && left_q == '0;
+  assign done_o = quiet_o && none_left_q;
   assign address_o = {address_q, {Shift{1'b0}}};
   assign len_o = {4'h0, words_q[3:0] - 4'd1};
 
@@ -59,21 +59,23 @@ module shell_bursts #(
     end else if (!planned_q) begin
       planned_q <= left_q != '0;
       words_q <= left_q[LeftBits-1:4] == '0 && left_q[4:0] < to_boundary ? left_q[4:0] : to_boundary;
-    end else if (enable_i && credit_q >= {3'b0, words_q} && !under_way_q[3]) begin
+    end else if (enable_i && credit_q >= {4'b0, words_q} && !under_way_q[4]) begin
       valid_o  <= 1'b1;
       issued_q <= 1'b1;
     end
 
+    none_left_q <= left_q == '0;
     credited_q <= credit_i;
-    credit_q <= credit_q + {7'b0, credited_q} - (issued_q ? {3'b0, words_q} : 8'd0);
-    under_way_q <= under_way_q + {3'b0, issued_q} - {3'b0, retire_i};
+    credit_q <= credit_q + {8'b0, credited_q} - (issued_q ? {4'b0, words_q} : 9'd0);
+    under_way_q <= under_way_q + {4'b0, issued_q} - {4'b0, retire_i};
 
     if (start_i) begin
       address_q <= address_i[AddressBits-1:Shift];
       left_q <= units << (UnitShift - Shift);
+      none_left_q <= length_i == '0;
       planned_q <= 1'b0;
       credited_q <= 1'b0;
-      credit_q <= 8'(FirstCredit);
+      credit_q <= 9'(FirstCredit);
     end
     if (rst_i) begin
       valid_o <= 1'b0;

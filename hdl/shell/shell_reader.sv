@@ -24,10 +24,18 @@ module shell_reader #(
     input  logic                   m_axi_rlast,
     input  logic                   m_axi_rvalid
 );
-  // Enough to keep an engine fed through 100 cycles of latency. A 256-bit word lasts two cycles.
-  localparam int Depth = BusBits > 128 ? 64 : 128;
+  // Sixteen bursts, which keep an engine fed through 200 cycles of latency.
+  localparam int Depth = 256;
 
-  logic unused_issue, unused_done, unused_ready;
+  logic [BusBits-1:0] oldest;
+  logic stored, advance, unused_issue, unused_done, unused_ready;
+
+  // A block RAM's output comes too late in the cycle to pass through any logic.
+  assign advance = !word_valid_o || word_ready_i;
+  always_ff @(posedge clk_i) begin
+    if (advance) {word_valid_o, word_data_o} <= {stored, oldest};
+    if (flush_i) word_valid_o <= 1'b0;
+  end
 
   shell_bursts #(
       .BusBits(BusBits),
@@ -60,8 +68,8 @@ module shell_reader #(
       .in_valid_i (m_axi_rvalid),
       .in_ready_o (unused_ready),
       .in_data_i  (m_axi_rdata),
-      .out_valid_o(word_valid_o),
-      .out_ready_i(word_ready_i),
-      .out_data_o (word_data_o)
+      .out_valid_o(stored),
+      .out_ready_i(advance),
+      .out_data_o (oldest)
   );
 endmodule

@@ -25,44 +25,48 @@ module shell_sink (
     end
   endfunction
 
-  logic [31:0] crc_q, shifted;
+  logic [31:0] crc_q, shifted, beat_share_q;
   logic [5:0] skip_q;
-  logic [3:0] index_q;
-  logic skipping_q, whole;
-  logic [127:0] beat_sum;
-  logic [7:0] byte_sum;
+  logic [3:0] ordinal_q;  // of the byte that is due: 1 is the first, and 0 the sixteenth
+  logic skipping_q, whole, whole_q, taken_q;
+  logic [127:0] by_ordinal;
+  logic [7:0] byte_q;
 
-  assign whole = bytes_i[4] && index_q == '0 && !skipping_q;
-  assign ready_o = whole || index_q == bytes_i[3:0] - 1'b1;
+  assign whole = bytes_i[4] && ordinal_q == 4'd1 && !skipping_q;
+  assign ready_o = whole || ordinal_q == bytes_i[3:0];
   assign taken_o = !valid_i || skipping_q ? 5'd0 : whole ? 5'd16 : 5'd1;
   assign checksum_o = ~crc_q;
 
-  assign beat_sum = data_i ^ {96'h0, crc_q};
-  assign byte_sum = data_i[{index_q, 3'b0}+:8] ^ crc_q[7:0];
+  assign by_ordinal = {data_i[119:0], data_i[127:120]};
   assign shifted = crc_q >> 8;
 
+  // The data's share of the remainder is summed a cycle ahead, which keeps the loop short.
   genvar i;
   generate
     for (i = 0; i < 32; i++) begin : g_bit
       localparam logic [127:0] Taps = taps(5'(i));
       always_ff @(posedge clk_i) begin
+        if (valid_i) beat_share_q[i] <= ^(data_i & Taps);
         if (clear_i) crc_q[i] <= 1'b1;
-        else if (valid_i && !skipping_q) begin
-          if (whole) crc_q[i] <= ^(beat_sum & Taps);
-          else crc_q[i] <= ^(byte_sum & Taps[127:120]) ^ shifted[i];
+        else if (taken_q) begin
+          if (whole_q) crc_q[i] <= ^(crc_q & Taps[31:0]) ^ beat_share_q[i];
+          else crc_q[i] <= ^((crc_q[7:0] ^ byte_q) & Taps[127:120]) ^ shifted[i];
         end
       end
     end
   endgenerate
 
   always_ff @(posedge clk_i) begin
+    byte_q  <= by_ordinal[{ordinal_q, 3'b0}+:8];
+    whole_q <= whole;
+    taken_q <= valid_i && !skipping_q;
     if (start_i) begin
-      index_q <= '0;
+      ordinal_q <= 4'd1;
       skip_q <= skip_i;
       skipping_q <= skip_i != '0;
     end else if (valid_i) begin
-      index_q <= ready_o ? 4'd0 : index_q + 1'b1;
-      skip_q  <= skip_q - 1'b1;
+      ordinal_q <= ready_o ? 4'd1 : ordinal_q + 1'b1;
+      skip_q <= skip_q - 1'b1;
       if (skip_q == 6'd1) skipping_q <= 1'b0;
     end
   end
