@@ -5,6 +5,6 @@ include: "workflow/rules/report.smk"
 
 
 rule all:
+    default_target: True
     input:
         schedule.run.report if schedule.is_current else rules.report.output,
-    default_target: True

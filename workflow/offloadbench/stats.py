@@ -8,6 +8,8 @@ from functools import cache
 # With five samples, even their whole range misses the median more often than 5%.
 MIN_SAMPLES = 6
 TOLERANCE = 0.02
+# An interval misses on each side once in this many times.
+_TAIL_95, _TAIL_99_8 = 40, 1000
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,10 @@ class Estimate:
 
 
 @cache
-def _rank(n: int) -> int:
-    """The highest k for which P(Binomial(n, 1/2) < k) is at most 2.5%."""
+def _rank(n: int, one_in: int) -> int:
+    """The highest k for which P(Binomial(n, 1/2) < k) is at most one in `one_in`."""
     k, tail, ways = 0, 1, 1
-    while 40 * tail <= 2**n:
+    while one_in * tail <= 2**n:
         k += 1
         ways = ways * (n - k + 1) // k
         tail += ways
@@ -35,17 +37,31 @@ def estimate(values: Sequence[float]) -> Estimate:
     This is the sign test's interval (Thompson, 1936). It assumes nothing of the distribution.
     """
     ordered, n = sorted(values), len(values)
-    k = _rank(n)
+    k = _rank(n, _TAIL_95)
     low, high = (ordered[k - 1], ordered[n - k]) if k else (None, None)
     return Estimate(statistics.median(ordered), low, high, n)
 
 
 def has_converged(values: Sequence[float]) -> bool:
+    """Whether the 95% interval is within the tolerance."""
+    return _is_narrow(values, _TAIL_95)
+
+
+def may_stop_early(values: Sequence[float]) -> bool:
+    """Asks it of the 99.8% interval, or of the whole range while that is the widest there is.
+
+    Stopping as soon as the 95% interval is narrow favours lucky streaks: on a machine that
+    flips between two speeds, only 83% of such intervals would hold the median.
+    """
+    return _is_narrow(values, _TAIL_99_8)
+
+
+def _is_narrow(values: Sequence[float], one_in: int) -> bool:
     if len(values) < MIN_SAMPLES:
         return False
-    found = estimate(values)
-    assert found.low is not None and found.high is not None
-    return max(found.high - found.median, found.median - found.low) <= TOLERANCE * found.median
+    ordered, median = sorted(values), statistics.median(values)
+    k = max(1, _rank(len(values), one_in))
+    return max(ordered[-k] - median, median - ordered[k - 1]) <= TOLERANCE * median
 
 
 def verdict(low: float | None, high: float | None) -> str | None:

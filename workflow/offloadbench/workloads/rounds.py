@@ -70,10 +70,11 @@ def run_rounds(run: Run, attempts: list[Attempt], take: Sampler, seed: int, budg
         taken = list(samples[attempt.cell].values())
         if attempt.cell.is_hardware:
             return "deterministic" if taken else None
-        if stats.has_converged([main_value(attempt.cell, sample) for sample in taken]):
-            return "converged"
-        spent = sum(sample["spent"] for sample in taken)
-        return "budget" if len(taken) >= stats.MIN_SAMPLES and spent >= budget else None
+        values = [main_value(attempt.cell, sample) for sample in taken]
+        spent = len(taken) >= stats.MIN_SAMPLES and sum(each["spent"] for each in taken) >= budget
+        if not spent and not stats.may_stop_early(values):
+            return None
+        return "converged" if stats.has_converged(values) else "budget"
 
     def too_few_pairs() -> bool:
         whole_rounds = set.intersection(*(set(samples[attempt.cell]) for attempt in running))

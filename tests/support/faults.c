@@ -1,0 +1,130 @@
+/* Faults and spies, linked into an agent with -D and --wrap so that its own code stays as it is. */
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef AGENT_SIMULATES
+#include "accel.h"
+#endif
+
+#if defined WRONG_BYTE || defined RETURNS_EARLY
+int __real_EVP_CipherUpdate(EVP_CIPHER_CTX *, uint8_t *, int *, const uint8_t *, int);
+int __wrap_EVP_CipherUpdate(EVP_CIPHER_CTX *context, uint8_t *out, int *written, const uint8_t *in,
+                            int length)
+{
+    static int calls;
+#ifdef RETURNS_EARLY
+    /* Honest for the pass that is checked in full, and idle once the clock runs. */
+    if (++calls > 1)
+        return *written = length, 1;
+#endif
+    int ok = __real_EVP_CipherUpdate(context, out, written, in, length);
+#ifdef WRONG_BYTE
+    if (++calls % WRONG_BYTE == 0)
+        out[length / 2] ^= 1;
+#endif
+    return ok;
+}
+#endif
+
+#ifdef SLOW_STORAGE
+int __real_fsync(int file);
+int __wrap_fsync(int file)
+{
+    usleep(50000);
+    return __real_fsync(file);
+}
+#endif
+
+#ifdef NO_ACCOUNTING
+FILE *__wrap_fopen64(const char *path, const char *mode)
+{
+    return NULL;
+}
+#endif
+
+#ifdef HARDWARE_WRONG_BYTE
+enum accel_status __real_accel_submit(struct accel_session *, const uint8_t *, uint8_t *, size_t);
+enum accel_status __wrap_accel_submit(struct accel_session *session, const uint8_t *in,
+                                      uint8_t *out, size_t length)
+{
+    /* Only what goes to the sink, where nothing but the checksum can show it. */
+    static uint8_t damaged[1 << 16];
+    if (!out) {
+        in = memcpy(damaged, in, length);
+        damaged[length / 2] ^= 1;
+    }
+    return __real_accel_submit(session, in, out, length);
+}
+#endif
+
+#ifdef HARDWARE_RETURNS_EARLY
+enum accel_status __wrap_accel_wait(struct accel_session *session)
+{
+    return ACCEL_OK;
+}
+
+enum accel_status __wrap_accel_finish(struct accel_session *session, uint8_t *result)
+{
+    return ACCEL_OK;
+}
+#endif
+
+#ifdef SLOW_CLOCK
+uint64_t __real_accel_now_ns(const struct accel *device);
+uint64_t __wrap_accel_now_ns(const struct accel *device)
+{
+    return __real_accel_now_ns(device) / 2;
+}
+#endif
+
+#ifdef IN_SOFTWARE
+#include "../../drivers/agent/task.h"
+
+static EVP_CIPHER_CTX *fallback;
+
+enum accel_status __wrap_accel_begin(struct accel_session *session, const uint8_t *iv,
+                                     const uint8_t *associated, size_t associated_length)
+{
+    fallback = EVP_CIPHER_CTX_new();
+    EVP_EncryptInit(fallback, EVP_aes_256_ctr(), task_from_options().key, iv);
+    return ACCEL_OK;
+}
+
+enum accel_status __wrap_accel_submit(struct accel_session *session, const uint8_t *in,
+                                      uint8_t *out, size_t length)
+{
+    static uint8_t sink[1 << 16];
+    EVP_EncryptUpdate(fallback, out ? out : sink, &(int){0}, in, (int)length);
+    return ACCEL_OK;
+}
+
+enum accel_status __wrap_accel_finish(struct accel_session *session, uint8_t *result)
+{
+    return ACCEL_OK;
+}
+#endif
+
+#ifdef SPY
+/* Appends + to the file $SPY when a timed command starts, and - when it ends. */
+static int spied_on = -1;
+
+__attribute__((constructor)) static void arrive(int count, char **arguments)
+{
+    if (strcmp(arguments[1], "sink") && strcmp(arguments[1], "latency"))
+        return;
+    spied_on = open(getenv("SPY"), O_WRONLY | O_CREAT | O_APPEND, 0600);
+    dprintf(spied_on, "+");
+    /* With $MEET, the first agent waits up to a minute for a second. */
+    for (int tries = 0; getenv("MEET") && lseek(spied_on, 0, SEEK_END) < 2 && tries < 600; tries++)
+        usleep(100000);
+}
+
+__attribute__((destructor)) static void leave(void)
+{
+    dprintf(spied_on, "-");
+}
+#endif
