@@ -80,9 +80,20 @@ module sha256_core (
     wk_q <= w_q[31:0] + CubeRoots[{round[5:0], 5'd0}+:32];
   end
 
-  logic [31:0] t1;
+  // Turns three addends into two with the same sum, without waiting for a carry.
+  function automatic logic [63:0] compress(input logic [31:0] x, y, z);
+    compress = {x ^ y ^ z, (x & y | x & z | y & z) << 1};
+  endfunction
 
-  assign t1 = h + wk_q + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + (e & f | ~e & g);
-  assign new_e = d + t1;
-  assign new_a = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + (a & b | a & c | b & c) + t1;
+  // Sharing the whole of the standard's T1 would put two carry chains in series.
+  logic [31:0] sigma0, sigma1, choice, majority, shared0, shared1, own0, own1;
+
+  assign sigma0 = rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22);
+  assign sigma1 = rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25);
+  assign choice = e & f | ~e & g;
+  assign majority = a & b | a & c | b & c;
+  assign {shared0, shared1} = compress(h, wk_q, sigma1);
+  assign {own0, own1} = compress(choice, sigma0, majority);
+  assign new_e = d + choice + shared0 + shared1;
+  assign new_a = own0 + own1 + shared0 + shared1;
 endmodule
