@@ -76,9 +76,49 @@ def test_the_clock_is_the_one_after_routing():
         synthesis_reports.routed_mhz(PLACED)
 
 
-def test_a_design_that_does_not_fit_has_no_clock():
-    log = PLACED.replace("   8233/  83640     9%", " 100368/  83640   120%")
-    assert synthesis_reports.routed_mhz(log) is None
+@pytest.fixture
+def nextpnr(tmp_path, monkeypatch):
+    """Put a shell script in nextpnr's place, which keeps place-and-route out of the tests."""
+
+    def synthesise(design, folder, command, output):
+        (folder / "netlist.json").touch()
+
+    def install(log, ending):
+        script = tmp_path / "nextpnr"
+        script.write_text(f"#!/bin/sh\ncat >&2 <<'END'\n{log}END\n{ending}\n")
+        script.chmod(0o755)
+        monkeypatch.setattr(synthesis, "_tool", lambda _: str(script))
+
+    monkeypatch.setattr(synthesis, "_synthesise", synthesise)
+    monkeypatch.setattr(synthesis, "ensure_area", lambda _: {"xc7_luts": 3})
+    return install
+
+
+def test_a_design_that_does_not_fit_has_an_area_and_a_reason_but_no_clock(parity, nextpnr, capsys):
+    nextpnr(PLACED.replace("   8233/  83640     9%", " 100368/  83640   120%"), "exit 255")
+    assert synthesis.main(["core/parity"]) == 0
+    row = json.loads(capsys.readouterr().out)
+    assert (row["xc7_luts"], row["ecp5_mhz"]) == (3, None)
+    assert "needs 100,368 TRELLIS_COMB of 83,640" in row["reason"]
+
+    nextpnr(ROUTED, "exit 0")
+    with pytest.raises(synthesis_reports.NoClock, match="too large"):
+        synthesis.ensure_timing(parity)
+
+
+def test_a_router_that_never_ends_is_stopped(parity, nextpnr, monkeypatch):
+    nextpnr(PLACED, "exec sleep 600")
+    monkeypatch.setattr(synthesis, "_ROUTING_MINUTES", 0.002)
+    with pytest.raises(synthesis_reports.NoClock, match="was stopped after"):
+        synthesis.ensure_timing(parity)
+
+
+def test_a_crash_is_quoted_and_not_cached(parity, nextpnr):
+    nextpnr("ERROR: out of memory\n", "exit 1")
+    with pytest.raises(OffloadbenchError, match="out of memory"):
+        synthesis.ensure_timing(parity)
+    nextpnr(ROUTED, "exit 0")
+    assert synthesis.ensure_timing(parity) == 91.51
 
 
 def test_every_shipped_design_has_its_own_name():

@@ -7,6 +7,7 @@ import argparse
 import json
 import re
 import shutil
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
@@ -35,6 +36,8 @@ _XC7 = "synth_xilinx -family xc7 -flatten -noiopad"
 _CYCLONEV = "synth_intel_alm -family cyclonev -noiopad"
 _ECP5 = "synth_ecp5"
 _PLACE_AND_ROUTE = "--85k --package CABGA381 --speed 6 --out-of-context --seed 1"
+# nextpnr's router never gives up on a congested design.
+_ROUTING_MINUTES: float = 180
 
 
 class Core(Model):
@@ -86,8 +89,8 @@ def ensure_area(design: Design) -> dict[str, float]:
     return area | {"cyclonev_aluts": reports.cyclonev_aluts(cells("cyclonev", _CYCLONEV))}
 
 
-def ensure_timing(design: Design) -> float | None:
-    """The clock in MHz after routing on an ECP5-85, or None where the design does not fit."""
+def ensure_timing(design: Design) -> float:
+    """The clock in MHz after routing on an ECP5-85. `NoClock` says why there is none."""
     folder = ensure_built(f"ecp5-{synthesis_name(design)}", lambda new: _route(design, new))
     return reports.routed_mhz((folder / "nextpnr.log").read_text(encoding="utf-8"))
 
@@ -156,13 +159,23 @@ def _route(design: Design, folder: Path) -> None:
     nextpnr = _tool(_NEXTPNR)
     netlist, log = folder / "netlist.json", folder / "nextpnr.log"
     _synthesise(design, folder, _ECP5, f"write_json {netlist.name}")
-    files = ["--json", netlist.name, "--log", log.name]
+    command = [nextpnr, *_PLACE_AND_ROUTE.split(), "--timing-allow-fail", "--json", netlist.name]
     try:
-        run_tool([nextpnr, *_PLACE_AND_ROUTE.split(), "--timing-allow-fail", *files], folder)
-    except OffloadbenchError:
-        if not (log.exists() and reports.overfull(log.read_text(encoding="utf-8"))):
-            raise
-    netlist.unlink()
+        with log.open("w", encoding="utf-8") as output:
+            done = subprocess.run(
+                command, cwd=folder, stdout=output, stderr=output, timeout=60 * _ROUTING_MINUTES
+            )
+    except subprocess.TimeoutExpired:
+        raise reports.NoClock(
+            f"nextpnr was stopped after {_ROUTING_MINUTES:g} minutes; its log is {log}. "
+            "Trim the design with its parameters, or use a faster machine."
+        ) from None
+    finally:
+        netlist.unlink()
+    # A design that is too large stays so, and that answer is worth caching.
+    text = log.read_text(encoding="utf-8")
+    if done.returncode != 0 and not reports.shortages(text):
+        raise OffloadbenchError("\n".join([f"{_NEXTPNR} failed:", *text.splitlines()[-20:]]))
 
 
 def _chosen(names: Sequence[str]) -> list[Design]:
@@ -182,7 +195,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for design in _chosen(options.design):
             row = {"design": design.name, "scope": design.scope, **ensure_area(design)}
             if not options.no_timing:
-                row["ecp5_mhz"] = ensure_timing(design)
+                try:
+                    row["ecp5_mhz"] = ensure_timing(design)
+                except reports.NoClock as error:
+                    row |= {"ecp5_mhz": None, "reason": str(error)}
             print(json.dumps(row), flush=True)
     except OffloadbenchError as error:
         print(error, file=sys.stderr)

@@ -22,6 +22,10 @@ _XC7: dict[str, Mapping[str, float]] = {
 _XC7_FREE = {"BUFG", "CARRY4", "MUXF7", "MUXF8"}
 
 
+class NoClock(OffloadbenchError):
+    """The tools work, but give no clock for this design. Its area still stands."""
+
+
 def cell_counts(statistics: str) -> dict[str, int]:
     """The cells of each type in the output of `stat -json`."""
     return dict(json.loads(statistics)["design"]["num_cells_by_type"])
@@ -46,20 +50,27 @@ def cyclonev_aluts(cells: Mapping[str, int]) -> int:
     return sum(count for cell, count in cells.items() if cell.startswith(kinds))
 
 
-def overfull(log: str) -> bool:
-    """Whether nextpnr's table of utilisation needs more of anything than the device has."""
-    rows = re.findall(r"^Info:\s+\w+:\s+(\d+)/\s*(\d+)\s+\d+%", log, re.MULTILINE)
-    return any(int(used) > int(available) for used, available in rows)
+def shortages(log: str) -> list[str]:
+    """What nextpnr's table of utilisation needs more of than the device has."""
+    rows = re.findall(r"^Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%", log, re.MULTILINE)
+    return [
+        f"{int(used):,} {cell} of {int(available):,}"
+        for cell, used, available in rows
+        if int(used) > int(available)
+    ]
 
 
-def routed_mhz(log: str) -> float | None:
-    """None where the design does not fit. The figure from before routing is only a guess."""
-    if overfull(log):
-        return None
+def routed_mhz(log: str) -> float:
+    """The figure from before routing is only a guess."""
+    if short := shortages(log):
+        raise NoClock(
+            f"The design is too large for the ECP5-85: it needs {' and '.join(short)}. "
+            "Trim it with its parameters to get a clock estimate."
+        )
     _, _, routed = log.partition("Routing complete")
     found = re.search(r"Max frequency for clock .*: ([\d.]+) MHz", routed)
     if found is None:
-        raise OffloadbenchError(
+        raise NoClock(
             "nextpnr reports no clock after routing. "
             "The design needs a path from one register to another."
         )
