@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from hardware.driver import Device, DriverError
+from offloadbench.build import synthesis
 
 VARIANTS = [f"chacha20-x{count}{split}" for count in (1, 2, 4) for split in ("", "-keystream")]
 AEAD = "chacha20-poly1305"
@@ -135,3 +136,15 @@ def test_the_largest_blocks_do_not_overflow_the_accumulator():
             key, nonce = rng.randbytes(32), rng.randbytes(12)
             _, tag = device.session(AEAD, "encrypt", key).run(b"", nonce, ones)
             assert tag == ChaCha20Poly1305(key).encrypt(nonce, b"", ones)
+
+
+def test_poly1305_alone_takes_its_declared_cycles():
+    """Associated data does not go through ChaCha20."""
+    [core] = [design for design in synthesis.designs() if design.name == "poly1305"]
+    with Device(AEAD) as device:
+        session, cycles = device.session(AEAD, "encrypt", bytes(32)), []
+        for blocks in (100, 500):
+            device.clear_counters()
+            session.run(b"", bytes(12), bytes(16 * blocks))
+            cycles.append(device.counters().compute_cycles)
+    assert cycles[1] - cycles[0] == 400 * core.cycles_per_block["poly1305"]

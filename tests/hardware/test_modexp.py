@@ -1,8 +1,11 @@
 """Modular exponentiation, through the driver."""
 
+import hashlib
 import random
 
 import pytest
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from hardware.driver import Device, DriverError
 from offloadbench.spec.variant import Variant
@@ -59,6 +62,19 @@ def test_the_generator_of_a_standard_group_has_its_known_order(device):
     prime = oakley_group_2()
     session = open_key(device, 1024, prime, (prime - 1) // 2)
     assert powers(session, 1024, [2, prime - 2]) == [1, prime - 1]
+
+
+def test_an_rsa_signature_is_the_one_that_cryptography_makes(device):
+    """The primes are Mersenne's, so the modulus has 1,128 bits and needs leading zeros."""
+    p, q, e = 2**607 - 1, 2**521 - 1, 65537
+    d = pow(e, -1, (p - 1) * (q - 1))
+    public = rsa.RSAPublicNumbers(e, p * q)
+    key = rsa.RSAPrivateNumbers(p, q, d, d % (p - 1), d % (q - 1), pow(q, -1, p), public)
+    signature = int.from_bytes(key.private_key().sign(b"abc", padding.PKCS1v15(), hashes.SHA256()))
+
+    [encoded] = powers(open_key(device, 1152, p * q, e), 1152, [signature])
+    assert encoded.to_bytes(144).endswith(hashlib.sha256(b"abc").digest())
+    assert powers(open_key(device, 1152, p * q, d), 1152, [encoded]) == [signature]
 
 
 @pytest.mark.parametrize("modulus", [1, 3, 2**16 + 1, 3**80, 2**127 + 1, 2**128 - 1])
