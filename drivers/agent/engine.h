@@ -4,6 +4,8 @@
 
 #include "task.h"
 
+#define BASE_TOO_LARGE "a base is not below the modulus. Reduce it first."
+
 /* An engine's own session begins with this. */
 struct session {
     const struct engine *engine;

@@ -55,7 +55,7 @@ static void submit(struct session *session, const uint8_t *in, uint8_t *out, siz
     for (size_t at = 0; at < length; at += block) {
         need_openssl(BN_bin2bn(in + at, block, own->number), "read a base");
         if (BN_cmp(own->number, own->modulus) >= 0)
-            fail("a base is not below the modulus. Reduce it first.");
+            fail(BASE_TOO_LARGE);
         need_openssl(BN_mod_exp_mont_consttime(own->power, own->number, own->exponent, own->modulus,
                                                own->scratch, own->montgomery) &&
                          BN_bn2binpad(own->power, out + at, block) == block,

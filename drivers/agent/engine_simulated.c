@@ -73,7 +73,10 @@ static void begin(struct session *session, const uint8_t *iv)
 static void submit(struct session *session, const uint8_t *in, uint8_t *out, size_t length)
 {
     out = session->task->has_output ? out : NULL;
-    need(accel_submit(hardware(session)->accel, in, out, length), "submit a request");
+    enum accel_status status = accel_submit(hardware(session)->accel, in, out, length);
+    if (status == ACCEL_BAD_ARGUMENT && session->task->mode == MODE_MODEXP)
+        fail(BASE_TOO_LARGE);
+    need(status, "submit a request");
 }
 
 static void wait_for_requests(struct session *session)

@@ -93,7 +93,7 @@ struct handshake tls_visit(SSL_CTX *client, int socket)
     need_openssl(SSL_connect(connection) == 1, "shake hands");
     struct handshake seen = {.done_ns = wall_ns(), .suite = SSL_get_cipher_name(connection)};
 
-    uint8_t sent = (uint8_t)seen.done_ns, echoed;
+    uint8_t sent = (uint8_t)seen.done_ns, echoed = (uint8_t)~sent;
     need_openssl(SSL_write(connection, &sent, 1) == 1 && SSL_read(connection, &echoed, 1) == 1,
                  "exchange a byte");
     EVP_PKEY *share;

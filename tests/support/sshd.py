@@ -80,6 +80,8 @@ def sshd(folder):
         f"ListenAddress 127.0.0.1:{server.port}\nHostKey {folder}/host\nPidFile none\n"
         f"AuthorizedKeysFile {folder}/user.pub\nStrictModes no\nUsePAM no\n"
         f"PasswordAuthentication no\nPermitOpen 127.0.0.1:*\nForceCommand /bin/sh {folder}/login\n"
+        # Keeps the tester's own start-up files, which can take seconds, out of each command.
+        f"SetEnv HOME={folder}\n"
     )
     if os.getuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)

@@ -81,7 +81,7 @@ def _explain(error: Exception, route: Route) -> str:
             "authorized_keys, and name the private one as `key` or add it to ssh-agent."
         )
     return (
-        f"{route.host}, port {route.port}, is unreachable ({error or 'it hung up'}). "
+        f"{route.host}, port {route.port}, is unreachable ({str(error) or 'it hung up'}). "
         "Check that the machine is on, and correct `ssh`."
     )
 
@@ -110,7 +110,7 @@ class SshShell:
                 return _exchange(channel, f"sh -c {shlex.quote(script)}", seconds, stdin)
         except _BROKEN as error:
             raise Unreachable(
-                f"{self._where}: the connection was lost ({error or 'no answer in time'}). "
+                f"{self._where}: the connection was lost ({str(error) or 'no answer in time'}). "
                 "Check the machine, and run again to resume."
             ) from None
 

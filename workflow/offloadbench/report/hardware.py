@@ -114,7 +114,8 @@ def _share_table(results: Results, rows: list[Row]) -> Table:
 
 
 def _block_bytes(algorithm: str) -> int:
-    return (ALGORITHMS.get(algorithm) or ALGORITHMS[f"{algorithm}-ecb"]).block_bytes
+    """What is no algorithm by itself (bare AES, GHASH, Poly1305) works on 16 bytes."""
+    return ALGORITHMS[algorithm].block_bytes if algorithm in ALGORITHMS else 16
 
 
 def _efficiency(rows: list[Row]) -> Drawing | None:
