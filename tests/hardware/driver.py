@@ -1,6 +1,7 @@
 """Runs the C driver on a simulated design, through ctypes."""
 
 import ctypes
+import os
 import re
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
@@ -87,11 +88,14 @@ class DriverError(Exception):
 
 @cache
 def library():
-    def build(folder):
-        options = [*C_FLAGS, "-O1", "-shared", "-fPIC", "-o", folder / "driver.so"]
-        run_tool([require("cc", "gcc"), *options, *driver_files("*.c"), "-ldl"])
+    """The driver and the simulation, built with any further flags in DRIVER_CFLAGS."""
+    flags = [*C_FLAGS, "-O1", "-shared", "-fPIC", *os.environ.get("DRIVER_CFLAGS", "").split()]
 
-    folder = ensure_built(f"test-driver-{source_hash(driver_files('*.[ch]'))}", build)
+    def build(folder):
+        command = [require("gcc", "gcc"), *flags, *driver_files("*.c"), "-ldl"]
+        run_tool([*command, "-o", folder / "driver.so"])
+
+    folder = ensure_built(f"test-driver-{source_hash(driver_files('*.[ch]'), flags)}", build)
     loaded = ctypes.CDLL(str(folder / "driver.so"))
     loaded.accel_has_sink.restype = c_bool
     for name in ("accel_build_hash", "accel_now_ns", "accel_sim_cycles"):
