@@ -33,8 +33,8 @@ def run(
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(paths.ROOT / "Snakefile")]
     command += ["--workflow-profile", str(paths.ROOT / "workflow" / "profiles" / "default")]
     config = {"study": study, "run": name, "lab": lab}
-    # Quoted, or Snakemake would read the name 007 as a number.
-    settings = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in config.items()]
+    # Unquoted, the name 007 would be a number. The spaces stop Snakemake from stripping the quotes.
+    settings = [f"{key}= {json.dumps(text, ensure_ascii=False)} " for key, text in config.items()]
     os.execv(sys.executable, [*command, "--config", *settings])
 
 
