@@ -1,0 +1,64 @@
+"""The manual says what the code does."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+from offloadbench import paths
+from offloadbench.spec.document import read_document
+from offloadbench.spec.lab import Access, load_lab, this_machine
+from offloadbench.spec.matrix import expand, obstacle
+from offloadbench.spec.study import Product, Study, load_study
+from offloadbench.spec.target import Target
+from offloadbench.store import tables
+from offloadbench.store.metrics import UNITS
+
+GROUND = ["store", "spec", "stats", "errors", "paths"]
+SIDES = (["cli", "workloads", "lab", "build", *GROUND], ["cli", "report", "analysis", *GROUND])
+
+
+def example(page, key):
+    blocks = re.findall(r"```yaml\n(.*?)```", (paths.ROOT / page).read_text(), re.DOTALL)
+    Path("example.yaml").write_text(next(block for block in blocks if block.startswith(key)))
+    return Path("example.yaml")
+
+
+@pytest.mark.parametrize(("page", "count"), [("README.md", 8), ("docs/studies.md", 24)])
+def test_the_example_studies_can_run(folder, page, count):
+    file = example(page, "title")
+    cells = expand(load_study(file), {"local": this_machine()}, file)
+    assert [obstacle(cell) for cell in cells] == [None] * count
+
+
+def test_the_example_lab_and_target_load(folder):
+    assert load_lab(example("README.md", "machines"))["zed1"].target_name == "zedboard"
+    assert read_document(example("docs/machines.md", "description"), Target).fabric.bus_bits == 64
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("studies.md", [*Study.model_fields, *Product.model_fields]),
+        ("machines.md", [*Access.model_fields, *Target.model_fields]),
+        ("results.md", [*tables.SUMMARY_COLUMNS, *tables.SPEEDUP_COLUMNS, *UNITS]),
+        ("results.md", tables.SYNTHESIS_COLUMNS),
+    ],
+)
+def test_every_public_name_is_documented(page, names):
+    text = (paths.ROOT / "docs" / page).read_text()
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_a_part_imports_only_those_below_it():
+    for file in paths.PACKAGE.glob("*/*.py"):
+        part = file.parent.name
+        below = {name for side in SIDES if part in side for name in side[side.index(part) :]}
+        imported = {
+            f"{node.module}.{alias.name}".split(".")[1]
+            for node in ast.walk(ast.parse(file.read_text()))
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("offloadbench")
+            for alias in node.names
+        }
+        assert imported <= below, file
