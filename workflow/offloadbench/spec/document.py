@@ -146,7 +146,8 @@ def _explain_syntax(file: Path, error: yaml.YAMLError) -> str:
         return f"{where}: {error.problem}"
     return (
         f"{where}: this is not valid YAML ({error.problem}). "
-        "Indent with spaces, not tabs, close every bracket, and quote text that holds a colon."
+        "Use plain spaces, not tabs or no-break spaces; remove any ``` line; close every bracket; "
+        "and quote text that holds a colon."
     )
 
 
