@@ -67,8 +67,8 @@ module chacha20_poly1305_engine (
   assign out_valid_o = ciphering_q && cipher_valid && !block_valid_q;
 
   logic [255:0] one_time_key_q;
-  logic [5:0] state_write;
-  logic [191:0] state;
+  logic [4:0] state_write;
+  logic [159:0] state;
   logic [127:0] tag;
   logic mac_ready, mac_busy;
 

@@ -17,6 +17,6 @@ registers:
   TAG: {offset: 0x30, words: 4, access: read, doc: The tag from the last LENGTHS.}
   ACCUMULATOR:
     offset: 0x40
-    words: 6
+    words: 5
     access: read-write
-    doc: Poly1305's running value, 174 bits that are only partly reduced.
+    doc: Poly1305's running value, as ten 16-bit limbs that are 13 bits apart.
