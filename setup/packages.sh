@@ -26,6 +26,10 @@ if [ "$1" = test ]; then
     done
     need openssh-client command -v ssh
     need openssh-server command -v sshd
+    need munge command -v munged
+    need slurmctld command -v slurmctld
+    need slurmd command -v slurmd
+    need slurm-client command -v sbatch
     need qemu-user command -v qemu-arm
     for pair in arm-linux-gnueabihf:armhf aarch64-linux-gnu:arm64; do
         triple=${pair%:*} architecture=${pair#*:}

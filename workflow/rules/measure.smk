@@ -4,6 +4,7 @@ rule measure:
         schedule.builds_of,
     output:
         mark=touch(schedule.mark("measure.{batch}")),
+    localrule: True
     resources:
         **schedule.claims(),
     shell:

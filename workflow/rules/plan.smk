@@ -2,15 +2,22 @@ import logging
 import shlex
 import sys
 
-from offloadbench.cli.schedule import Schedule
+from offloadbench.cli.job import ON_A_CLUSTER
 
-# Validates the study and the lab, and probes the machines, before the first job.
-schedule = Schedule(config, dry_run=workflow.dryrun)
 RUN_JOB = f"{shlex.quote(sys.executable)} -m offloadbench.cli.job {{output.mark:q}}"
 
-# Set here, because --resources on the command line replaces a profile's whole entry.
-for name, limit in schedule.limits().items():
-    workflow.register_resource(name, limit)
+if workflow.is_main_process:
+    from offloadbench.cli.schedule import Schedule
+
+    # Validates the study and the lab, and probes the machines, before the first job.
+    schedule = Schedule(config, dry_run=workflow.dryrun)
+
+    # Set here, because --resources on the command line replaces a profile's whole entry.
+    for name, limit in schedule.limits().items():
+        workflow.register_resource(name, limit)
+else:
+    schedule = None
+    RUN_JOB += f" {ON_A_CLUSTER}"
 
 
 onstart:
@@ -22,3 +29,7 @@ onstart:
 
 onsuccess:
     schedule.finish()
+
+
+onerror:
+    schedule.fail()

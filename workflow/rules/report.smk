@@ -4,6 +4,7 @@ rule report:
         schedule.measurements(),
     output:
         mark=touch(schedule.mark("report")),
+    localrule: True
     resources:
         controller_cores=1,
     shell:

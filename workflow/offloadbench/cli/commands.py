@@ -1,6 +1,5 @@
 """The `offloadbench` command. Each imports its own machinery, so that the others start fast."""
 
-import json
 import os
 import signal
 import sys
@@ -9,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from offloadbench import paths
 from offloadbench.errors import as_message
 
 app = typer.Typer(
@@ -18,24 +16,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-LAB_FILE = "lab.yaml"
 
 
 @app.command()
 def run(
     study: Annotated[str, typer.Argument(help="A shipped study, or a YAML file.")] = "quick",
     name: Annotated[str, typer.Option("--run", help="The run's name; else the study's.")] = "",
-    lab: Annotated[str, typer.Option(help=f"The lab file; else ./{LAB_FILE}, if any.")] = "",
+    lab: Annotated[str, typer.Option(help="The lab file; else ./lab.yaml, if any.")] = "",
 ) -> None:
     """Measure a study, and write its report."""
+    from offloadbench.cli.request import workflow_command
+    from offloadbench.spec.lab import LAB_FILE
+
     if not lab and Path(LAB_FILE).exists():
         lab = LAB_FILE
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(paths.ROOT / "Snakefile")]
-    command += ["--workflow-profile", str(paths.ROOT / "workflow" / "profiles" / "default")]
-    config = {"study": study, "run": name, "lab": lab}
-    # Unquoted, the name 007 would be a number. The spaces stop Snakemake from stripping the quotes.
-    settings = [f"{key}= {json.dumps(text, ensure_ascii=False)} " for key, text in config.items()]
-    os.execv(sys.executable, [*command, "--config", *settings])
+    os.execv(sys.executable, workflow_command({"study": study, "run": name, "lab": lab}))
 
 
 @app.command()
@@ -51,6 +46,35 @@ def report(run: Annotated[str, typer.Argument(help="A run's name or folder.")]) 
         message, _ = publish(found)
     print(message, file=sys.stderr)
     print(f"Report: {found.report}")
+
+
+@app.command()
+def regress(
+    file: Annotated[Path | None, typer.Argument(help="A CSV file; else the stored runs.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """List the changes in a history. Exits with 1 if a regression stands."""
+    from offloadbench.lab import locks
+
+    with locks.working():
+        from offloadbench.cli import regress as history
+
+        raise typer.Exit(history.regress(file, as_json))
+
+
+@app.command()
+def accept(
+    what: Annotated[list[str], typer.Argument(help="A series, a pattern, or a first bad run.")],
+    reason: Annotated[str, typer.Option(help="Why this is the new normal.")],
+    file: Annotated[Path | None, typer.Option(help="A CSV file; else the stored runs.")] = None,
+) -> None:
+    """Record that a regression is the new normal."""
+    from offloadbench.lab import locks
+
+    with locks.working():
+        from offloadbench.cli import regress as history
+
+        history.accept(what, reason, file)
 
 
 @app.command()

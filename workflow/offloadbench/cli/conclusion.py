@@ -29,6 +29,7 @@ def read_conclusion(run: Run) -> Conclusion | None:
 class Conclude:
     run: Run
     digest: str
+    is_latest: bool
 
     def __call__(self) -> None:
         with locks.working():
@@ -36,7 +37,8 @@ class Conclude:
             from offloadbench.cli.publish import publish
 
             message, status = publish(self.run)
-        self.run.mark_latest()
+        if self.is_latest:
+            self.run.mark_latest()
         write_record(
             _file(self.run), Conclusion(digest=self.digest, message=message, status=status)
         )

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,11 +16,12 @@ from offloadbench.build.agent import agent_name, ensure_agent, simulation_toolch
 from offloadbench.build.cache import cached_folder
 from offloadbench.cli.entries import Entries, boards_of
 from offloadbench.cli.request import Request
-from offloadbench.cli.survey import check_space, survey
+from offloadbench.cli.survey import lack_of_space, survey
 from offloadbench.cli.work import Build, Synthesise
 from offloadbench.errors import BadInput
 from offloadbench.lab import locks
 from offloadbench.lab.probe import Probe
+from offloadbench.lab.shell import Unreachable
 from offloadbench.spec.cell import Cell, short_hash
 from offloadbench.spec.document import unknown
 from offloadbench.spec.simulation import hardware_ceilings
@@ -45,6 +47,10 @@ class PlannedBatch:
     builds: set[str] = field(default_factory=set)
 
     @property
+    def rule(self) -> str:
+        return "simulate" if isinstance(self.site, SimulatedSite) else "measure"
+
+    @property
     def tasks(self) -> list[Task]:
         return [task for comparison in self.comparisons for task in comparison]
 
@@ -54,8 +60,16 @@ class Plan:
         self.request = request
         self.designs = _chosen_designs(request)
         self.entries = Entries(request)
-        timed = [entry.cell for entry in self.entries.sampled() if entry.cell.machine]
-        self.probes = survey(request.machines, timed, dry_run)
+        timed = [entry for entry in self.entries.sampled() if entry.cell.machine]
+        self.probes, errors = survey(request.machines, [entry.cell for entry in timed])
+        self.problems = {name: str(error) for name, error in errors.items()}
+        if request.night:
+            self._skip_what_cannot_run(timed)
+        elif dry_run and all(isinstance(error, Unreachable) for error in errors.values()):
+            for problem in self.problems.values():
+                print(f"{problem}\nThe plan counts all its cells as still to do.", file=sys.stderr)
+        elif errors:
+            raise BadInput("\n".join(self.problems.values()))
         self.entries.stamp(self.probes)
         self.builds: dict[str, Build] = {}
         self.batches: dict[str, PlannedBatch] = {}
@@ -73,13 +87,25 @@ class Plan:
         assert planned.site
         return Batch(self.request.run, planned.site, planned.comparisons, study.seed, study.budget)
 
+    def _skip_what_cannot_run(self, timed: list[Entry]) -> None:
+        """Nobody is there at night to put it right, and the rest of the lab must go on."""
+        for entry in timed:
+            name = entry.cell.machine or ""
+            machine, found = self.request.machines[name], self.probes.get(name)
+            entry.skipped = (
+                lack_of_space(machine, found, entry.cell) if found else self.problems[name]
+            )
+
     def _comparisons(self) -> Iterator[list[Entry]]:
-        """Sorted so that neighbours share an input file. A simulation is compared in no rounds."""
+        """A simulation is compared in no rounds."""
         grouped: dict[Cell, list[Entry]] = defaultdict(list)
         for entry in self.entries.sampled():
             grouped[entry.cell if entry.cell.is_hardware else entry.cell.comparison].append(entry)
-        for cell in sorted(grouped, key=lambda c: (c.folder or "", c.size or 0, c.input or "")):
-            yield grouped[cell]
+        cells = list(grouped)
+        # A night may run out of time, so it keeps the study's order. Else neighbours share a file.
+        if not self.request.night:
+            cells.sort(key=lambda cell: (cell.folder or "", cell.size or 0, cell.input or ""))
+        return (grouped[cell] for cell in cells)
 
     def _is_done(self, comparison: list[Entry]) -> bool:
         names = set()
@@ -106,10 +132,10 @@ class Plan:
 
     def _timed_batch(self, cell: Cell) -> PlannedBatch:
         assert cell.machine
-        name, found = f"{cell.machine}.{cell.workload}", self.probes.get(cell.machine)
-        machine = self.request.machines[cell.machine]
-        if found:
-            check_space(machine, found, cell, self.request.study_file)
+        name = f"{cell.machine}.{self.request.night or cell.workload}"
+        machine, found = self.request.machines[cell.machine], self.probes.get(cell.machine)
+        if found and (lack := lack_of_space(machine, found, cell)):
+            raise BadInput(f"{self.request.study_file}: {lack}")
         if name not in self.batches:
             scratch = short_hash(os.uname().nodename, self.request.run.folder.resolve(), name)
             site = TimedSite(machine, found, f"offloadbench-{scratch}") if found else None
@@ -160,6 +186,7 @@ class Plan:
             commit=_commit(),
             date=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
             command=request.config,
+            confirms=request.confirms and request.confirms.name,
             study=_resolved(request),
             seed=request.study.seed,
             machines={

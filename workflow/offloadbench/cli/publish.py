@@ -7,7 +7,7 @@ from offloadbench.analysis.summary import distributions, summarise
 from offloadbench.report.page import render
 from offloadbench.report.results import Results
 from offloadbench.store import tables
-from offloadbench.store.records import Manifest, read_manifest, write_record
+from offloadbench.store.records import Manifest, artefact_label, read_manifest, write_record
 from offloadbench.store.run import Run, write_atomically
 from offloadbench.store.samples import latest_attempt
 
@@ -23,11 +23,8 @@ def _complete_manifest(run: Run) -> Manifest:
         if attempt is None or attempt.inputs != entry.inputs:
             continue
         cell = entry.cell
-        build = (
-            f"{cell.machine}, {cell.compiler}" if cell.machine else f"{cell.engine}, {cell.board}"
-        )
         for kind, digest in attempt.artefacts.items():
-            manifest.artefacts[f"{kind}: {cell.input if kind == 'input' else build}"] = digest
+            manifest.artefacts[artefact_label(kind, cell)] = digest
         for fact in LIBRARY_FACTS:
             if cell.machine and fact in attempt.environment:
                 libraries.setdefault((cell.machine, fact), set()).add(attempt.environment[fact])

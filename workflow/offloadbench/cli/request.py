@@ -1,22 +1,37 @@
 """What the workflow was asked to do, read from its --config."""
 
+import json
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
+from itertools import count
 from pathlib import Path
 
+from offloadbench import paths
 from offloadbench.errors import BadInput
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.document import fold, unknown
 from offloadbench.spec.fields import plain_name
-from offloadbench.spec.lab import LOCAL, Machine, load_lab, this_machine
+from offloadbench.spec.lab import (
+    LAB_FILE,
+    LOCAL,
+    Machine,
+    Nightly,
+    load_lab,
+    load_nightly,
+    this_machine,
+)
 from offloadbench.spec.matrix import expand
 from offloadbench.spec.study import Study, find_study, load_study
 from offloadbench.store.records import check_format
-from offloadbench.store.run import LATEST, RESULTS, Run
+from offloadbench.store.run import DASHBOARD, LATEST, RESULTS, Run
 
 KEYS = ("study", "run", "lab")
 DEFAULT_STUDY = "quick"
+# The values of the key `night`, which only the nightly profile and the night itself set.
+MEASURING, CONFIRMING = "measuring", "confirming"
 
 
 @dataclass(frozen=True)
@@ -25,20 +40,52 @@ class Request:
     study_file: Path
     study: Study
     machines: dict[str, Machine]
+    # In the study's order.
     cells: list[Cell]
     run: Run
+    # Which pass of a night this is, if any.
+    night: str | None
+    nightly: Nightly
+
+    @property
+    def confirms(self) -> Run | None:
+        """A confirming study lies in the run of its night."""
+        return Run(self.study_file.parent) if self.night == CONFIRMING else None
 
 
 def read_request(given: Mapping[str, object]) -> Request:
     config = {fold(key): str(value) for key, value in given.items() if value not in (None, "")}
+    night = config.pop("night", None)
     for key in config.keys() - set(KEYS):
         raise BadInput(f"--config: {unknown('key', key, KEYS)}")
+    if night not in (None, MEASURING, CONFIRMING):
+        raise BadInput("--config: `night` is not for setting. Use --profile nightly.")
     file = find_study(config.get("study", DEFAULT_STUDY))
     study = load_study(file)
-    lab = config.get("lab")
-    machines = load_lab(Path(lab).expanduser()) if lab else {LOCAL: this_machine()}
-    run = _run(config.get("run") or re.sub(r"[^\w.-]+", "-", file.stem).strip(".-")[:64])
-    return Request(config, file, study, machines, expand(study, machines, file), run)
+    if night and Path(LAB_FILE).exists():
+        config.setdefault("lab", LAB_FILE)
+    lab = Path(config["lab"]).expanduser() if "lab" in config else None
+    machines = load_lab(lab) if lab else {LOCAL: this_machine()}
+    nightly = load_nightly(lab) if lab else Nightly()
+    name = _tonight() if night else re.sub(r"[^\w.-]+", "-", file.stem).strip(".-")[:64]
+    run = _run(config.get("run") or name)
+    if night == MEASURING and run.folder.exists():
+        raise BadInput(f"run: {run.folder} exists, and a night is a new run. Leave `run` out.")
+    cells = expand(study, machines, file)
+    return Request(config, file, study, machines, cells, run, night, nightly)
+
+
+def workflow_command(config: Mapping[str, str]) -> list[str]:
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(paths.ROOT / "Snakefile")]
+    command += ["--workflow-profile", str(paths.ROOT / "workflow" / "profiles" / "default")]
+    # Unquoted, the name 007 would be a number. The spaces stop Snakemake from stripping the quotes.
+    settings = [f"{key}= {json.dumps(text, ensure_ascii=False)} " for key, text in config.items()]
+    return [*command, "--config", *settings]
+
+
+def _tonight() -> str:
+    names = (f"nightly-{date.today()}{f'.{n}' if n > 1 else ''}" for n in count(1))
+    return next(name for name in names if not (RESULTS / name).exists())
 
 
 def _run(name: str) -> Run:
@@ -46,7 +93,7 @@ def _run(name: str) -> Run:
         run = Run(RESULTS / plain_name(name))
     except ValueError as error:
         raise BadInput(f"run: {error}") from None
-    if name == LATEST or run.folder.is_file():
+    if name in (LATEST, DASHBOARD.name, "accepted.json") or run.folder.is_file():
         raise BadInput(f"run: {RESULTS / name} has another use. Choose another name for the run.")
     if run.manifest.exists():
         check_format(run)

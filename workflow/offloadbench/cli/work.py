@@ -32,11 +32,14 @@ class Measure:
     batch: Batch
     progress: Progress
 
-    def __call__(self) -> None:
+    def __call__(self) -> str | None:
+        """Returns why the machine was lost, if it was."""
         try:
             self.batch.measure(self.progress.advance)
         except Unreachable as error:
             print(error, file=sys.stderr)
+            return str(error)
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,28 @@
 """Puts the report together."""
 
 import shlex
-from pathlib import Path
 
-import jinja2
 import yaml
 
 from offloadbench.report.abstract import abstract
 from offloadbench.report.blocks import Drawing, Table, Value
 from offloadbench.report.hardware import hardware_sections
 from offloadbench.report.results import Results, describe, group, plural, records
+from offloadbench.report.templates import templates
 from offloadbench.report.workloads import workload_sections
 
 EXAMPLES = 3
 
 
 def render(results: Results) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.tests |= {
+    pages = templates()
+    pages.tests |= {
         "table": lambda block: isinstance(block, Table),
         "drawing": lambda block: isinstance(block, Drawing),
         "value": lambda cell: isinstance(cell, Value),
     }
     manifest = results.manifest
-    return templates.get_template("page.html").render(
+    return pages.get_template("page.html").render(
         name=results.name,
         manifest=manifest,
         abstract=abstract(results),

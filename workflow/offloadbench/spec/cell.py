@@ -57,6 +57,16 @@ class Cell:
         """What this cell shares with those that it is compared to."""
         return replace(self, engine="", compiler=None, board=None)
 
+    @property
+    def settings(self) -> str:
+        """What `str` leaves out, but for the machine and the default compiler."""
+        chunk = self.chunk and f"{format_size(self.chunk)} chunks"
+        counts = (self.workers != 1 and self.workers and f"{self.workers} workers", chunk)
+        depth, cache = self.depth and f"depth {self.depth}", self.cache and f"{self.cache} cache"
+        compiler = self.compiler != DEFAULT_COMPILER and self.compiler
+        words = (self.input, self.folder, cache, self.mode, *counts, depth, compiler, self.board)
+        return "".join(f", {word}" for word in words if word)
+
     def __str__(self) -> str:
         size = self.size and format_size(self.size)
         clients = self.clients and f"×{self.clients}"

@@ -5,14 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from offloadbench.errors import BadInput
 from offloadbench.spec.document import KeyProblem, Model, fold, quoted, read_document, unknown
 from offloadbench.spec.fields import LocalFile, MachineFolder, Name
 from offloadbench.spec.target import Target, shipped_targets
+from offloadbench.spec.units import parse_seconds
 
 LOCAL = "local"
+LAB_FILE = "lab.yaml"
 ADDRESS = re.compile(
     r"(?:(?P<user>\w[^\s]*)@)?(?:\[(?P<ipv6>[\w:.%]+)\]|(?P<host>\w[\w.-]*))(?::(?P<port>\d{1,5}))?"
 )
@@ -58,8 +67,29 @@ class Access(Model):
         return self
 
 
+def _night_length(text: object) -> float:
+    """A bare 6 would be seconds, and is surely meant as hours."""
+    if fold(text)[-1:].isdigit() or not 0 < parse_seconds(text) <= 7 * 24 * 3600:
+        raise ValueError(f"{quoted(text)} cannot be a night's time. Write it as 6 h or 90 min.")
+    return parse_seconds(text)
+
+
+def _percent(text: object) -> str:
+    return str(text).strip().removesuffix("%")
+
+
+class Nightly(Model):
+    # For the whole night, builds and the confirming pass included.
+    time: Annotated[float, BeforeValidator(_night_length)] = 6 * 3600
+    # In percent. A smaller change in a measured series raises no alarm.
+    least_change: Annotated[float, BeforeValidator(_percent), Field(ge=0, lt=100)] = 2
+    # A shell command, which reads the summary on its standard input.
+    notify: str | None = None
+
+
 class LabFile(Model):
     machines: dict[Name, Access]
+    nightly: Nightly = Nightly()
 
     @field_validator("machines", mode="before")
     @classmethod
@@ -102,3 +132,7 @@ def load_lab(file: Path) -> dict[str, Machine]:
         target = shipped_targets().get(access.target) or read_document(Path(access.target), Target)
         machines[name] = Machine(name, access, target, f"{file}, machine {name}")
     return machines
+
+
+def load_nightly(file: Path) -> Nightly:
+    return read_document(file, LabFile).nightly

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +99,16 @@ def passthrough_of(cell: Cell) -> Cell:
     op = "read" if cell.workload == "file" and cell.op == "digest" else "copy"
     compiler = cell.compiler or DEFAULT_COMPILER
     return replace(cell, engine=PASSTHROUGH, algorithm=None, op=op, compiler=compiler, board=None)
+
+
+def product_of(cell: Cell) -> dict[str, Any]:
+    """The entry of a matrix that gives this cell alone."""
+    axes = asdict(cell)
+    if cell.input:
+        axes["size"] = None
+    if cell.engine == PASSTHROUGH:
+        axes["op"] = "digest" if cell.op == "read" else None
+    return {axis: value for axis, value in axes.items() if value is not None}
 
 
 def obstacle(cell: Cell) -> str | None:

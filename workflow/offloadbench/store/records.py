@@ -62,6 +62,8 @@ class Manifest(BaseModel):
     date: str
     # The workflow's --config, as it was given.
     command: dict[str, str]
+    # The night whose suspects this run measures again.
+    confirms: str | None = None
     study: dict[str, Any]
     seed: int
     machines: dict[str, Facts]
@@ -89,17 +91,23 @@ def read_json(file: Path) -> dict[str, Any]:
 
 def read_record(file: Path, model: type[R]) -> R:
     try:
-        return model.model_validate(read_json(file))
-    except ValueError:
+        return model.model_validate_json(file.read_bytes())
+    except (OSError, ValueError):
         raise _damaged(file) from None
 
 
 def _damaged(file: Path) -> BadInput:
-    return BadInput(f"{file} is damaged. Restore it, or move it away and run the study again.")
+    return BadInput(
+        f"{file} is damaged or missing. Restore it, or move it away and run the study again."
+    )
+
+
+class _Format(BaseModel):
+    format: int
 
 
 def check_format(run: Run) -> None:
-    found = read_json(run.manifest).get("format")
+    found = read_record(run.manifest, _Format).format
     if found != FORMAT:
         raise BadInput(
             f"{run.manifest} has format {found}, and this version reads {FORMAT}. "
@@ -107,9 +115,19 @@ def check_format(run: Run) -> None:
         )
 
 
-def read_manifest(run: Run) -> Manifest:
+def read_manifest_as(run: Run, part: type[R]) -> R:
     check_format(run)
-    return read_record(run.manifest, Manifest)
+    return read_record(run.manifest, part)
+
+
+def read_manifest(run: Run) -> Manifest:
+    return read_manifest_as(run, Manifest)
+
+
+def artefact_label(kind: str, cell: Cell) -> str:
+    """Its key in the manifest, which the cells of one build share."""
+    build = (cell.engine, cell.board) if cell.is_hardware else (cell.machine, cell.compiler)
+    return f"{kind}: {cell.input if kind == 'input' else ', '.join(map(str, build))}"
 
 
 def synthesis_file(run: Run, design: str) -> Path:

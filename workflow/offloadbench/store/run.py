@@ -9,6 +9,7 @@ from offloadbench.spec.document import unknown
 
 RESULTS = Path("results")
 LATEST = "latest"
+DASHBOARD = Path("reports", "index.html")
 
 
 def write_atomically(file: Path, text: str) -> None:

@@ -1,5 +1,6 @@
 """A run as data frames, and its CSV files."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -149,16 +150,31 @@ def _write(file: Path, frame: pd.DataFrame, columns: dict[str, str]) -> None:
             )
         else:
             table[name] = table[name].astype(pd.api.types.pandas_dtype(kind))
-    write_atomically(file, table.to_csv(index=False, float_format="%.7g"))
+    write_atomically(file, table.to_csv(index=False, float_format="%.10g"))
+
+
+def rewrite(run: Run) -> str:
+    return f"Write it again with `offloadbench report {run.name}`."
+
+
+def read_table(
+    run: Run, name: str, kinds: dict[str, str], columns: Sequence[str] | None = None
+) -> pd.DataFrame:
+    file = run.folder / name
+    types = {column: pd.api.types.pandas_dtype(kind) for column, kind in kinds.items()}
+    wanted = None if columns is None else list(columns)
+    try:
+        table = pd.read_csv(
+            file, dtype=types, usecols=wanted, keep_default_na=False, na_values=[""]
+        )
+    except (OSError, TypeError, ValueError):
+        raise BadInput(f"{file} is damaged or missing. {rewrite(run)}") from None
+    for column in table.columns:
+        if kinds.get(column) == _TEXT:
+            table[column] = table[column].str.removeprefix("'")
+    return table[wanted] if wanted else table
 
 
 def read_summary(run: Run) -> pd.DataFrame:
     check_format(run)
-    if not run.summary.exists():
-        raise BadInput(f"{run.summary} is missing. Make it with `offloadbench report {run.name}`.")
-    kinds = {name: pd.api.types.pandas_dtype(kind) for name, kind in SUMMARY_COLUMNS.items()}
-    summary = pd.read_csv(run.summary, dtype=kinds, keep_default_na=False, na_values=[""])
-    for name in summary.columns:
-        if SUMMARY_COLUMNS.get(name) == _TEXT:
-            summary[name] = summary[name].str.removeprefix("'")
-    return summary
+    return read_table(run, run.summary.name, SUMMARY_COLUMNS)

@@ -1,0 +1,2 @@
+study: nightly
+night: measuring
