@@ -67,7 +67,7 @@ def faulty(fault, *wrapped, source=FAULTS):
 
 def link_checkout():
     """Makes the working folder look like a checkout to Snakemake."""
-    for name in ("Snakefile", "board", "profiles", "workflow"):
+    for name in ("Snakefile", "board", "nightly", "slurm", "profiles", "workflow"):
         Path(name).symlink_to(paths.ROOT / name)
 
 

@@ -161,7 +161,10 @@ class Schedule:
 
     def fail(self) -> None:
         """A job has crashed or been cancelled. A night must still say so."""
-        if self.request.night == MEASURING and self.run.manifest.exists():
+        undone = [job for job in self.folder.glob("*.job") if not job.with_suffix(".done").exists()]
+        names = ", ".join(sorted(job.stem for job in undone))
+        print(f"Not finished: {names}. Slurm's jobs log to .snakemake/slurm_logs.", file=sys.stderr)
+        if self.request.night == MEASURING:
             with as_message():
                 self._conclude()()
             self._end_night(self._read_marks(), may_confirm=False)
