@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: bench test lint benchmarks packages-bench packages-test
+.PHONY: bench test lint benchmarks benchmark-speed benchmark-regression packages-bench packages-test
 
 bench: .venv/bench
 	@$(BIN)/snakemake
@@ -18,8 +18,15 @@ lint: .venv/test
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	clang-format --dry-run --Werror drivers/*/*.[ch] drivers/*/*.cpp tests/*/*.c
 
-benchmarks: .venv/bench
-	$(BIN)/python benchmarks/run.py
+benchmarks: benchmark-speed benchmark-regression
+
+benchmark-speed: .venv/bench
+	$(BIN)/python benchmarks/speed.py
+
+# Apart and without its dependencies: the peer pins an older NumPy, and database clients besides.
+benchmark-regression: .venv/bench
+	$(PIP) install --no-deps --upgrade --target .venv/peers apache-otava==0.8.0
+	PYTHONPATH=.venv/peers $(BIN)/python benchmarks/regression.py
 
 packages-bench packages-test: packages-%:
 	@PYTHON='$(PYTHON)' sh setup/packages.sh $*

@@ -21,7 +21,7 @@ need libssl-dev has_header gcc openssl/evp.h
 need verilator command -v verilator
 
 if [ "$1" = test ]; then
-    for program in busybox chromium clang clang-format iverilog openssl; do
+    for program in busybox chromium clang clang-format git iverilog openssl; do
         need $program command -v $program
     done
     need openssh-client command -v ssh

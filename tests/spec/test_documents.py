@@ -173,7 +173,10 @@ def test_a_mistake_on_the_command_line_is_named(config, message):
 
 @pytest.mark.parametrize(
     ("entry", "message"),
-    [({"size": "900 TiB"}, "local has too little disk space"), ({"folder": "/absent"}, "Create it")],
+    [
+        ({"size": "900 TiB"}, "local has too little disk space"),
+        ({"folder": "/absent"}, "Create it"),
+    ],
 )
 def test_storage_is_checked_before_anything_is_measured(entry, message):
     write_study(CTR, {**CTR, "workload": "file", **entry})

@@ -6,7 +6,7 @@ import pytest
 from offloadbench import paths
 from offloadbench.cli.request import read_request
 from offloadbench.spec.cell import Cell
-from offloadbench.spec.matrix import obstacle
+from offloadbench.spec.matrix import obstacle, product_of
 from support.running import CTR, write_lab, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -80,3 +80,16 @@ def test_a_cells_id_is_fixed_since_stored_runs_are_filed_under_it():
 @pytest.mark.parametrize("file", sorted(paths.STUDIES.glob("*.yaml")), ids=lambda file: file.stem)
 def test_every_cell_of_a_shipped_study_can_run(file):
     assert {obstacle(cell) for cell in read_request({"study": file.stem}).cells} == {None}
+
+
+def test_each_cell_can_be_asked_for_alone(folder):
+    (folder / "data").write_bytes(bytes(100))
+    engines = {"engine": ["passthrough", "openssl", "sha256"], "compiler": "clang -O3"}
+    algorithms = {"algorithm": ["sha256", "aes-128-cbc"], "op": ["encrypt", "decrypt"]}
+    every = cells(
+        {**CTR, **engines, **algorithms, "workload": ["file", "sink", "latency"]},
+        {"workload": "file", "algorithm": "chacha20", "input": "data", "mode": "overlapped"},
+        {"workload": "latency", "algorithm": "modexp-1024", "size": 128, "engine": "modexp"},
+        {"workload": "connection-rate", "clients": 3},
+    )
+    assert cells(*map(product_of, every)) == every

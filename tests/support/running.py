@@ -23,8 +23,8 @@ def write_study(*matrix, **keys):
     Path("study.yaml").write_text(yaml.safe_dump(study))
 
 
-def write_lab(**machines):
-    Path("lab.yaml").write_text(yaml.safe_dump({"machines": machines}))
+def write_lab(nightly=None, **machines):
+    Path("lab.yaml").write_text(yaml.safe_dump({"machines": machines, "nightly": nightly}))
 
 
 def plan(dry_run=False):

@@ -69,7 +69,9 @@ def slurm(folder):
 
         def start(name, *arguments):
             program = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
-            daemon = subprocess.Popen([program, *arguments], env=environment, stdout=log, stderr=log)
+            daemon = subprocess.Popen(
+                [program, *arguments], env=environment, stdout=log, stderr=log
+            )
             stack.enter_context(daemon)
             stack.callback(daemon.terminate)
 

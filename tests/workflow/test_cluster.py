@@ -13,7 +13,9 @@ def test_builds_and_simulations_go_to_slurm_and_timing_stays_here(folder):
     link_checkout()
     # One that the cache has not seen.
     compiler = f"gcc -O0 -DBUILD_{uuid.uuid4().hex}"
-    write_study({**CTR, "engine": ["openssl", "sha1-dma"], "algorithm": "sha1", "compiler": compiler})
+    write_study(
+        {**CTR, "engine": ["openssl", "sha1-dma"], "algorithm": "sha1", "compiler": compiler}
+    )
     with slurm(folder / "cluster") as (ask, environment):
         done = command(
             *("snakemake", "--profile", "nightly", "--profile", "slurm"),
