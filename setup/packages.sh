@@ -46,8 +46,8 @@ if ! command -v apt-get >/dev/null; then
 fi
 
 echo "Installing with apt-get:$missing"
-case $missing in *openssh-server*)
-    echo "Debian starts the SSH service with openssh-server. The tests do not use that service." ;;
+case $missing in *openssh-server* | *munge* | *slurm*)
+    echo "Debian enables the services of sshd, munge and Slurm. The tests do not use them." ;;
 esac
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 for package in $missing; do

@@ -47,7 +47,7 @@ def commit(file, old, new):
     assert text.count(old) == 1
     Path(file).write_text(text.replace(old, new))
     git("commit", "--all", "--message", "A change")
-    return f"{before}..{git('rev-parse', 'HEAD')}"
+    return f"{before[:12]}..{git('rev-parse', 'HEAD')[:12]}"
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_a_night_keeps_to_its_time_and_its_order_and_overlaps_no_other():
     link_checkout()
     sizes = [16 * n for n in range(200, 0, -1)]
     write_study({**CTR, "workload": "latency"}, {**CTR, "size": sizes})
-    write_lab(here=HERE, nightly={"time": "40 s"})
+    write_lab(here=HERE, nightly={"time": "25 s"})
     with subprocess.Popen([BIN / "snakemake", *NIGHT]) as first:
         while not list(Path("results").glob("*/night.json")):
             assert first.poll() is None

@@ -8,7 +8,7 @@ import pytest
 
 from offloadbench import paths
 from offloadbench.spec.document import read_document
-from offloadbench.spec.lab import Access, load_lab, this_machine
+from offloadbench.spec.lab import Access, Nightly, load_lab, this_machine
 from offloadbench.spec.matrix import expand, obstacle
 from offloadbench.spec.study import Product, Study, load_study
 from offloadbench.spec.target import Target
@@ -43,6 +43,7 @@ def test_the_example_lab_and_target_load(folder):
         ("studies.md", [*Study.model_fields, *Product.model_fields]),
         ("machines.md", [*Access.model_fields, *Target.model_fields]),
         ("results.md", [*tables.SUMMARY_COLUMNS, *tables.SPEEDUP_COLUMNS, *UNITS]),
+        ("nightly.md", Nightly.model_fields),
         ("results.md", tables.SYNTHESIS_COLUMNS),
     ],
 )

@@ -14,6 +14,8 @@ from offloadbench.store.series import History, Moment, Series
 
 REGRESSION, IMPROVEMENT = "regression", "improvement"
 CHANGE = "change"
+# How `git describe` marks a checkout with uncommitted changes.
+DIRTY = "-dirty"
 # Later points may move a change's date by as many.
 _REDATED_POINTS = 3
 _MACHINE_FACTS = ("kernel", "openssl", "openssl_built", "governor", "cpu", "cpus", "node")
@@ -46,7 +48,9 @@ class Alarm:
     @property
     def commits(self) -> str | None:
         """As git takes a range."""
-        old, new = (moment and moment.commit for moment in self.span)
+        old, new = (
+            each and each.commit and each.commit.removesuffix(DIRTY)[:12] for each in self.span
+        )
         return f"{old}..{new}" if old and new and old != new else None
 
     @property

@@ -229,6 +229,8 @@ def _commit() -> str | None:
     if not (paths.ROOT / ".git").exists():
         return None
     command = ["git", "-C", str(paths.ROOT), "describe", "--always", "--dirty", "--abbrev=40"]
+    # With no tag to match, the description is always the commit's hash.
+    command.append("--exclude=*")
     try:
         return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
     except FileNotFoundError:

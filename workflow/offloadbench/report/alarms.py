@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from typing import Any
 
-from offloadbench.analysis.alarms import CHANGE, Alarm
+from offloadbench.analysis.alarms import CHANGE, DIRTY, Alarm
 from offloadbench.report.results import number, plural
-from offloadbench.store.series import History
+from offloadbench.store.series import History, Series
 
 _FACTS = {
     "openssl": "OpenSSL",
@@ -27,12 +27,18 @@ def _percent(value: float, exact: bool) -> str:
     return f"{value:+.3g}%" if exact and abs(value) < 1 else f"{value:+.1f}%"
 
 
+def level(series: Series, value: float) -> str:
+    """An exact one needs the digits in which a single cycle shows."""
+    if not series.exact:
+        return number(value)
+    return f"{value:,.0f}" if value.is_integer() else f"{value:,.6g}"
+
+
 def size(alarm: Alarm) -> str:
     change, series = alarm.change, alarm.series
     if change is None:
         return alarm.kind
-    show = "{:,.10g}".format if series.exact else number
-    levels = f"{show(change.before)} → {show(change.after)} {series.unit}".strip()
+    levels = f"{level(series, change.before)} → {level(series, change.after)} {series.unit}".strip()
     interval = " to ".join(_percent(bound, False) for bound in change.interval or ())
     amount = _percent(change.percent, series.exact) + (interval and f" [{interval}]")
     details = ", ".join(filter(None, [levels, series.evidence]))
@@ -67,6 +73,8 @@ def cause(group: list[Alarm]) -> str:
     parts = [alarm.reason] if alarm.reason else []
     if old and old.commit and new.commit:
         parts.append(f"Commits {alarm.commits}." if alarm.commits else "The commit is the same.")
+        if old.commit.endswith(DIRTY) or new.commit.endswith(DIRTY):
+            parts.append("The checkout had uncommitted changes.")
     differences = (f"{_FACTS.get(k, k)} {a} → {b}" for k, (a, b) in alarm.differences.items())
     if listed := "; ".join(differences):
         parts.append(f"Also changed: {listed}.")

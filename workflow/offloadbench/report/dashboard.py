@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 from offloadbench.analysis.alarms import Alarm, by_cause, news
 from offloadbench.report import alarms as words
 from offloadbench.report.night import caveats
-from offloadbench.report.results import number
 from offloadbench.report.templates import templates
 from offloadbench.store.history import FAILED, NOT_REACHED, OK, SKIPPED
 from offloadbench.store.series import History, Series
@@ -105,7 +105,7 @@ def _trend(history: History, series: Series, alarms: list[Alarm]) -> Trend:
             left = at
         elif series.lapse:
             marks.append((round(step * (series.lapse.moment + 0.5)), alarm))
-    show = "{:,.10g}".format if series.exact else number
+    show = partial(words.level, series)
     bounds = f"{show(low)}–{show(high)}" if low != high else ""
     line = f"M{' '.join([pairs[0], *pairs])}"
     return Trend(series, line, "" if series.exact else levels, marks, show(values[-1]), bounds)

@@ -2,6 +2,7 @@
 
 import csv
 import statistics
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -42,7 +43,13 @@ def _read(stream: TextIO) -> tuple[list[Moment], dict[str, Series]]:
     numbers: dict[str, int] = {}
     points: dict[str, list[tuple[str, str]]] = defaultdict(list)
     better: dict[str, str] = {}
-    for line, (time, name, value, way) in _rows(stream, delimiter, header, header_line):
+    # Letter case and spacing make no new series. Each goes by its first spelling.
+    names: dict[str, str] = {}
+    respelt: dict[tuple[str, str], int] = {}
+    for line, (time, spelling, value, way) in _rows(stream, delimiter, header, header_line):
+        name = names.setdefault(" ".join(spelling.casefold().split()), spelling)
+        if name != spelling:
+            respelt[name, time] = line
         if way and better.setdefault(name, _direction(way, line)) != fold(way):
             raise Unreadable(line, f"{quoted(name)} is better both higher and lower. Choose one.")
         if fold(value) not in _NO_VALUE:
@@ -57,6 +64,10 @@ def _read(stream: TextIO) -> tuple[list[Moment], dict[str, Series]]:
     for name in sorted(points):
         repeats = defaultdict(list)
         for time, value in points[name]:
+            if (line := respelt.get((name, time), 0)) and order[time] in repeats:
+                raise Unreadable(
+                    line, f"{quoted(name)} has two spellings at one time. Tell the series apart."
+                )
             repeats[order[time]].append(values[value])
         each = series[name] = Series(name, better.get(name) != "lower")
         each.moments.extend(sorted(repeats))
@@ -94,7 +105,7 @@ def _rows(
                     "or separate decimal commas with semicolons.",
                 )
             row += [""] * (len(header) + 1)
-            cells = [row[column].strip() for column in columns]
+            cells = [unicodedata.normalize("NFKC", row[column]).strip() for column in columns]
             if not any(cells) or fold(cells[2]) == "value":
                 continue
             if not cells[0] or not cells[1]:
