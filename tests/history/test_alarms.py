@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -14,7 +15,9 @@ from offloadbench.cli.regress import accept, regress
 from offloadbench.report.night import junit, markdown
 from offloadbench.store.history import read_history
 from offloadbench.store.night import night_file
+from offloadbench.store.records import read_manifest, write_record
 from offloadbench.store.run import DASHBOARD, RESULTS
+from offloadbench.store.tables import SYNTHESIS_COLUMNS, UNFINISHED
 from synthetic import Lab, sink_cell
 
 A, B, C = sink_cell("one", 16), sink_cell("two", 16), sink_cell("two", 64)
@@ -132,6 +135,34 @@ def test_the_first_format_joins_a_history_without_its_samples(folder):
     history, _ = judged()
     assert history.passed_over == []
     assert {series.evidence for series in history.series.values()} >= {"measured", "simulated"}
+
+
+def test_nights_of_the_first_format_give_the_same_alarms(folder, capsys):
+    """Real nights, with a planted fault in a core and then in the agent. Never regenerate them."""
+    shutil.unpack_archive(Path(__file__).with_name("format-1-nights.tar.gz"), RESULTS)
+    found = [(e["run"][-2:], e["accepted"], *e["also_changed"]) for e in entries(capsys, status=1)]
+    assert found == [(".6", None, "agent"), *[(".2", "for timing", "design")] * 2]
+
+
+def test_one_more_lut_counts_and_a_design_that_the_night_did_not_reach_does_not(lab, capsys):
+    def night(out_of_time=False, **figures):
+        run = lab.night(USUAL, out_of_time=out_of_time)
+        write_record(run.manifest, read_manifest(run).model_copy(update={"designs": ["core.a"]}))
+        table = pd.DataFrame(
+            [{"design": "a", "scope": "core"} | figures], columns=list(SYNTHESIS_COLUMNS)
+        )
+        table.to_csv(run.folder / "synthesis.csv", index=False)
+
+    night(xc7_luts=16_000, ecp5_mhz=90.5)
+    night(out_of_time=True, reason=UNFINISHED)
+    assert entries(capsys, status=0) == []
+    night(xc7_luts=16_001, ecp5_mhz=90.51)
+    assert [(entry["series"], entry["verdict"]) for entry in entries(capsys, status=1)] == [
+        ("core.a:ecp5_mhz", "improvement"),
+        ("core.a:xc7_luts", "regression"),
+    ]
+    night(xc7_luts=16_000, reason="too large")
+    assert [e["reason"] for e in entries(capsys, status=1) if e["stands"]] == ["too large"]
 
 
 def test_junit_has_a_test_for_each_series_and_text_stays_text(lab):

@@ -22,8 +22,8 @@ LAB_CHANCE = 0.01
 _PENALTY = 10
 # In standard deviations of the noise.
 _SPIKE = 2
-# A short series cannot show how one night follows another, so as many unrelated ones are added.
-_UNRELATED_POINTS = 50
+# A short series cannot show how far a night leans on the last. With so many it is half believed.
+_HALF_BELIEVED = 32
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class _Levels:
         self._freedom = len(points) - len(lengths)
         self._variance = squares / self._freedom
         lagged = max(0.0, float(residuals[1:] @ residuals[:-1]))
-        self._correlation = lagged / squares * self._freedom / (self._freedom + _UNRELATED_POINTS)
+        self._correlation = lagged / squares / (1 + (_HALF_BELIEVED / self._freedom) ** 3)
 
     def changes(self) -> list[Change]:
         bounds = self._bounds
