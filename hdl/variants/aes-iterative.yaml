@@ -1,5 +1,5 @@
 description: AES with one round a cycle.
-clock_mhz: 125
+clock_mhz: 75
 engines:
   aes_engine: {Pipelined: 0}
 algorithms:

@@ -1,5 +1,5 @@
 description: For whole protocols. One iterative AES with a digit-serial GHASH, SHA-256 and modexp.
-clock_mhz: 100
+clock_mhz: 75
 engines:
   aes_engine: {GhashBits: 16}
   sha_engine: {DigestBits: 256}
