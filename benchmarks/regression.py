@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 from otava.analysis import compute_change_points
-from synthetic import NOISES, Lab, quiet_series, sink_cell
 
 from offloadbench.analysis.changes import Values, confirms, find_changes
 from offloadbench.spec.lab import Nightly
+from synthetic import NOISES, Lab, quiet_series, sink_cell
 
 SERIES, NIGHTS, QUIET_NIGHTS = 2000, 100, 20
 # Replayed with the confirming pass, each for NIGHTS - QUIET_NIGHTS nights.
@@ -123,7 +123,7 @@ def scale_rows(folder: Path) -> Iterator[list[str]]:
         lab.night(dict(zip(cells, column.tolist(), strict=True)), confirmed=confirmed)
 
     start = time.perf_counter()
-    command = [Path(sys.executable).with_name("offloadbench"), "regress"]
+    command = [str(Path(sys.executable).with_name("offloadbench")), "regress"]
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start

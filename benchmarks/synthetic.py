@@ -1,5 +1,6 @@
 """Made-up series and nights, for the regression benchmarks and tests. None is a measurement."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -27,7 +28,7 @@ def quiet_series(noise: str, seed: int, count: int, nights: int) -> NDArray[np.f
     if noise == "Gaussian":
         return 100 + chance.normal(size=(count, nights))
     if noise == "Student's t":
-        return 100 + chance.standard_t(3, size=(count, nights)) / np.sqrt(3)
+        return 100 + chance.standard_t(3, size=(count, nights)) / math.sqrt(3)
     settled = lfilter([np.sqrt(0.75)], [1, -0.5], chance.normal(size=(count, nights + 20)))
     return np.asarray(100 + settled[:, 20:], dtype=np.float64)
 
