@@ -71,8 +71,10 @@ module chacha20_poly1305_engine (
   logic [159:0] state;
   logic [127:0] tag;
   logic mac_ready, mac_busy;
+  logic clear_q;  // a register, since it reaches every bit of Poly1305's accumulator
 
   always_ff @(posedge clk_i) begin
+    clear_q <= setup_o;
     if (deriving_q && cipher_valid) one_time_key_q <= {out_data_o, one_time_key_q[255:128]};
 
     // Poly1305 takes the ciphertext, padded with zeros.
@@ -98,7 +100,7 @@ module chacha20_poly1305_engine (
       .in_last_i    (finishing_q),
       .busy_o       (mac_busy),
       .tag_o        (tag),
-      .clear_i      (setup_o),
+      .clear_i      (clear_q),
       .state_write_i(state_write),
       .state_word_i (reg_data_i),
       .state_o      (state)

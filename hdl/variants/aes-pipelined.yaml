@@ -1,5 +1,5 @@
 description: AES with every round unrolled, one block a cycle except in CBC encryption.
-clock_mhz: 125
+clock_mhz: 85
 engines:
   aes_engine: {Pipelined: 1}
 algorithms:

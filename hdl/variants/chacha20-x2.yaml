@@ -1,5 +1,5 @@
 description: ChaCha20 on two instances, all in hardware.
-clock_mhz: 100
+clock_mhz: 95
 engines:
   chacha20_engine: {Instances: 2}
 algorithms:

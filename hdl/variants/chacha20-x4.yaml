@@ -1,5 +1,5 @@
 description: ChaCha20 on four instances, all in hardware.
-clock_mhz: 100
+clock_mhz: 85
 engines:
   chacha20_engine: {Instances: 4}
 algorithms:
