@@ -121,7 +121,7 @@ def test_5_a_rate_above_the_bus_is_suspect(monkeypatch):
     rate = row(summary, engine="aes-pipelined", metric="throughput")
     assert (rate["status"], rate["ceiling_stage"]) == ("suspect", "bus")
     assert rate["ceiling"] == 8 * 85  # bytes a beat, and the variant's MHz
-    assert "above the 800 MB/s of the bus" in rate["reason"]
+    assert "above the 680 MB/s of the bus" in rate["reason"]
     assert speedups().empty
     assert "aes-pipelined" not in " ".join(abstract(tabulate(find_run("study"))))
 
