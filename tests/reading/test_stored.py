@@ -9,7 +9,8 @@ import pytest
 import offloadbench
 from offloadbench.cli.publish import tabulate
 from offloadbench.errors import BadInput
-from offloadbench.store.run import find_run
+from offloadbench.store.history import read_history
+from offloadbench.store.run import RESULTS, find_run
 from support.running import command, row
 
 
@@ -31,6 +32,13 @@ def test_format_1_gives_the_same_tables_from_its_samples(stored):
     tabulate(find_run("stored"))
     for file, before in tables.items():
         pd.testing.assert_frame_equal(pd.read_csv(file)[before.columns], before)
+
+
+def test_a_trend_says_when_a_files_rate_leaves_out_the_io(stored):
+    labels = [each.label for each in read_history(RESULTS).series.values() if each.unit == "MB/s"]
+    files = {each.split()[1]: each for each in labels if each.startswith("file ")}
+    assert files["aes-pipelined"].endswith("without its I/O")
+    assert "without" not in files["openssl"]
 
 
 def test_a_moved_run_keeps_its_report_inside(stored, folder):

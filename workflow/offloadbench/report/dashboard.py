@@ -20,6 +20,8 @@ LEAST_RANGE = 0.1
 class Trend:
     series: Series
     line: str
+    # The last point, which is all that a first night has to show.
+    dot: str
     # The levels between its changes.
     levels: str
     # Where each alarm is, from the left.
@@ -93,7 +95,6 @@ def _trend(history: History, series: Series, alarms: list[Alarm]) -> Trend:
     def down(value: float) -> int:
         return round(HEIGHT * (0.5 - 0.85 * (value - (low + high) / 2) / span))
 
-    # The first point twice, so that a series of one point has a line to put round ends on.
     pairs = [f"{x:.0f} {down(y)}" for x, y in zip(across, values, strict=True)]
     marks, levels, left = [], "", across[0]
     for alarm in alarms:
@@ -107,5 +108,5 @@ def _trend(history: History, series: Series, alarms: list[Alarm]) -> Trend:
             marks.append((round(step * (series.lapse.moment + 0.5)), alarm))
     show = partial(words.level, series)
     bounds = f"{show(low)}–{show(high)}" if low != high else ""
-    line = f"M{' '.join([pairs[0], *pairs])}"
-    return Trend(series, line, "" if series.exact else levels, marks, show(values[-1]), bounds)
+    line, dot = f"M{' '.join(pairs)}", f"M{pairs[-1]}h0"
+    return Trend(series, line, dot, "" if series.exact else levels, marks, show(values[-1]), bounds)

@@ -133,11 +133,13 @@ def _new_series(point: Point) -> Series:
     higher = metric not in ("latency", "cycles", *_AREA)
     if cell is None:
         return Series(point.series, higher, True, point.series.replace(":", " "), unit=metric)
+    # Or it would read as a whole file's rate, beside software's that is one.
+    partial = ", without its I/O" if metric == "cipher_throughput" else ""
     return Series(
         point.series,
         higher,
         exact=cell.is_hardware,
-        label=f"{cell}{cell.settings}",
+        label=f"{cell}{cell.settings}{partial}",
         machine=cell.machine,
         unit=UNITS.get(metric, metric),
         artefacts=tuple(artefact_label(kind, cell) for kind in ("design", "agent", "input")),
