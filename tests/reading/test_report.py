@@ -99,3 +99,10 @@ def test_a_run_with_no_number_still_says_why(folder, show):
     text = show("study").inner_text("body")
     assert "No cell gave a number." in text
     assert "Use a multiple of 16." in text
+
+
+def test_a_variants_share_is_given_once_for_each_part(stored, show):
+    table = show("stored").locator("table", has_text="share of each board")
+    assert table.locator("th").all_inner_texts() == ["Variant", "de10-nano", "zc706", "zedboard"]
+    shares = [f"{3064 / 83820:.1%}", f"{2693 / 218600:.1%}", f"{2693 / 53200:.1%}"]
+    assert re.findall(r"[\d.]+%", table.inner_text()) == shares

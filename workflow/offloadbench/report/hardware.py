@@ -93,7 +93,7 @@ def _area_table(rows: list[Row]) -> Table:
 def _share_table(results: Results, rows: list[Row]) -> Table:
     # Targets that share a part need only one column.
     boards: dict[str, tuple[str, dict[str, int]]] = {}
-    for name, board in results.manifest.boards.items():
+    for name, board in sorted(results.manifest.boards.items()):
         if board["capacity"]:
             boards.setdefault(board["part"], (name, board["capacity"]))
 
