@@ -106,3 +106,4 @@ def test_a_variants_share_is_given_once_for_each_part(stored, show):
     assert table.locator("th").all_inner_texts() == ["Variant", "de10-nano", "zc706", "zedboard"]
     shares = [f"{3064 / 83820:.1%}", f"{2693 / 218600:.1%}", f"{2693 / 53200:.1%}"]
     assert re.findall(r"[\d.]+%", table.inner_text()) == shares
+    assert "de10-nano: ALUTs; zc706: " in table.inner_text()

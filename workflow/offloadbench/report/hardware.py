@@ -106,9 +106,14 @@ def _share_table(results: Results, rows: list[Row]) -> Table:
         for row, *_ in _by_design(rows)
         if row["scope"] == "variant"
     ]
+    counted = "; ".join(
+        f"{name}: {', '.join(_AREA[column] for column in capacity)}"
+        for name, capacity in boards.values()
+    )
     caption = (
         "Estimated share of each board, by the resource of which a variant takes most. "
-        "ALUTs are counted as packing two to an ALM, which is the best case."
+        f"Only these are counted, and another may run out first ({counted}). "
+        "ALUTs are taken to pack two to an ALM, which is the best case."
     )
     return Table(caption, ["Variant", *(name for name, _ in boards.values())], body)
 
@@ -133,10 +138,10 @@ def _efficiency(rows: list[Row]) -> Drawing | None:
     for panel, (scope, designs) in zip(axes, points.items(), strict=True):
         _scatter(panel, designs)
         panel.set(title=f"{scope.capitalize()}s", xlabel="7-series LUTs (estimate)")
-    axes[0].set_ylabel("Core's rate at its ECP5 clock (MB/s, modelled)")
+    axes[0].set_ylabel("Core's rate (MB/s, modelled)")
     canvas.logarithmic(axes[0], "y")
     caption = (
-        "Throughput against area. The rate is block size × clock / cycles a block, with the "
+        "Throughput against area. The rate is block size × ECP5 clock / cycles a block, with the "
         "longest key, and leaves the bus out."
     )
     return Drawing(caption, canvas.svg(figure), ["modelled", ESTIMATE])
@@ -147,7 +152,11 @@ def _scatter(panel: Axes, designs: list[tuple[float, float, str]]) -> None:
     for index, (luts, rate, name) in enumerate(sorted(designs), start=1):
         style = {"color": canvas.PALETTE[2], "marker": "^", "markerfacecolor": "white"}
         panel.plot(luts, rate, linestyle="", label=f"{index}  {name}", **style)
-        panel.annotate(str(index), (luts, rate), (4, 2), textcoords="offset points", fontsize=7.5)
+        crowded_on_right = any(1 < x / luts < 1.15 and 0.8 < y / rate < 1.25 for x, y, _ in designs)
+        offset, side = ((-4, 2), "right") if crowded_on_right else ((4, 2), "left")
+        panel.annotate(
+            str(index), (luts, rate), offset, textcoords="offset points", ha=side, fontsize=7.5
+        )
     canvas.logarithmic(panel, "x")
     panel.legend(
         loc="upper left",
