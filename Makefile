@@ -1,20 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# tests/conftest.py makes the groups, and orders them.
+WORKERS := -n 2 --dist loadgroup --no-loadscope-reorder
 # QEMU's files follow QEMU's style, which clang-format does not know.
 C_FILES := $(filter-out %/qemu_device.c,$(shell find drivers examples tests -name "*.[ch]" -o -name "*.cpp"))
 
-.PHONY: bench test test-fast lint packages-bench packages-test
+.PHONY: bench test test-fast lint packages-bench packages-test sshd
 .PHONY: benchmarks benchmark-speed benchmark-report benchmark-links benchmark-regression
 
 bench: .venv/bench
 	@$(BIN)/snakemake
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest $(WORKERS)
 
 test-fast: lint
-	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow'
+	$(BIN)/pytest $(WORKERS) -m 'not slow'
 
 # The tests lint the SystemVerilog, since a variant's top level is generated.
 lint: .venv/test
@@ -30,7 +32,7 @@ benchmark-speed benchmark-report: benchmark-%: .venv/bench
 	$(BIN)/python benchmarks/$*.py
 
 benchmark-links: .venv/test
-	$(BIN)/python benchmarks/links.py
+	PATH="$$PATH:$(CURDIR)/$(BIN)" $(BIN)/python benchmarks/links.py
 
 # Apart and without its dependencies: the peer pins an older NumPy, and database clients besides.
 benchmark-regression: .venv/bench
@@ -40,11 +42,14 @@ benchmark-regression: .venv/bench
 packages-bench packages-test: packages-%:
 	@PYTHON='$(PYTHON)' sh setup/packages.sh $*
 
+sshd: .venv/bench packages-test
+	@sh setup/sshd.sh $(BIN)
+
 .venv/bench: pyproject.toml setup/constraints.txt | packages-bench
 	$(PYTHON) -m venv .venv
 	$(PIP) install --constraint setup/constraints.txt --editable .
 	@touch $@
 
-.venv/test: .venv/bench | packages-test
+.venv/test: .venv/bench | sshd
 	$(PIP) install --constraint setup/constraints.txt --editable '.[test]'
 	@touch $@

@@ -12,7 +12,6 @@ need() {
 }
 
 has_header() { echo "#include <$2>" | "$1" -E -; }
-has_library() { [ -f "$("$1" -print-file-name="$2")" ]; }
 
 need python3-venv "${PYTHON:-python3}" -c 'import ensurepip'
 need gcc command -v gcc
@@ -25,7 +24,8 @@ if [ "$1" = test ]; then
         need $program command -v $program
     done
     need openssh-client command -v ssh
-    need openssh-server command -v sshd
+    # What the sshd of sshd.sh links to, beyond what the client does.
+    need libwrap0 sh -c 'command -v sshd || ldconfig -p | grep libwrap.so.0'
     need munge command -v munged
     need slurmctld command -v slurmctld
     need slurmd command -v slurmd
@@ -61,7 +61,6 @@ if [ "$1" = test ]; then
         triple=${pair%:*} architecture=${pair#*:}
         need "gcc-$triple" command -v "$triple-gcc"
         need "libc6-dev-$architecture-cross" test -f "/usr/$triple/include/stdio.h"
-        need "libssl-dev:$architecture" has_library "$triple-gcc" libcrypto.a
     done
 fi
 
@@ -71,13 +70,7 @@ if ! command -v apt-get >/dev/null; then
     exit 2
 fi
 
-echo "Installing with apt-get:$missing"
-case $missing in *openssh-server* | *munge* | *slurm* | *strongswan*)
-    echo "Debian enables the services of sshd, munge, Slurm and strongSwan. The tests do not use them." ;;
+case $missing in *munge* | *slurm* | *strongswan*)
+    echo "Debian enables the services of munge, Slurm and strongSwan. The tests do not use them." ;;
 esac
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
-for package in $missing; do
-    case $package in *:*) as_root dpkg --add-architecture "${package#*:}" ;; esac
-done
-as_root apt-get -qq update
-as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing
+exec sh "$(dirname "$0")/install.sh" $missing
