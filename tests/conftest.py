@@ -1,14 +1,46 @@
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
 import pytest
 
+from offloadbench.lab import locks
 from offloadbench.workloads import workload
 from support.sshd import sshd
 
+BOARD_GROUP = "virtual board"
+
+
+def pytest_configure(config):
+    # Where set-up puts sshd.
+    os.environ["PATH"] += f":{Path(sys.executable).parent}"
+    # With the machine's real locks, each worker would wait while the other is timed.
+    os.environ[locks.FOLDER_VARIABLE] = folder = tempfile.mkdtemp(prefix="offloadbench-locks-")
+    config.add_cleanup(lambda: shutil.rmtree(folder))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker boots the virtual board and starts on it at once, since it takes longest."""
+    items.sort(key=lambda item: "booted" not in item.fixturenames)
+    for item in items:
+        group = BOARD_GROUP if "booted" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    """An empty working folder. Runs made in this process take short samples."""
+def sample_seconds(monkeypatch):
+    """Sets how long a sample lasts, in this process and in those that it starts."""
+    return lambda seconds: monkeypatch.setenv(workload.SAMPLE_VARIABLE, str(seconds))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch, sample_seconds):
+    """An empty working folder, whose runs take short samples."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(workload, "SAMPLE_SECONDS", 0.002)
+    sample_seconds(0.002)
     return tmp_path
 
 

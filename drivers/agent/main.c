@@ -3,6 +3,7 @@
 #include "conditions.h"
 #include "data.h"
 #include "link_commands.h"
+#include "openssl_settings.h"
 #include "options.h"
 #include "record.h"
 
@@ -42,13 +43,20 @@ static const struct {
     const char *name;
     void (*run)(void);
 } commands[] = {
-    {"info", command_info},         {"hash", command_hash},
-    {"generate", command_generate}, {"crypt", command_crypt},
-    {"file", command_file},         {"sink", command_sink},
-    {"latency", command_latency},   {"connection-rate", command_connection_rate},
-    {"physical", command_physical}, LINK_COMMANDS,
+    {"info", command_info},
+    {"hash", command_hash},
+    {"generate", command_generate},
+    {"crypt", command_crypt},
+    {"file", command_file},
+    {"sink", command_sink},
+    {"latency", command_latency},
+    {"connection-rate", command_connection_rate},
+    {"physical", command_physical},
+    {"openssl-settings", command_openssl_settings},
+    LINK_COMMANDS,
 #ifdef AGENT_DRIVES
-    {"bring-up", command_bring_up}, {"round-trip", command_round_trip},
+    {"bring-up", command_bring_up},
+    {"round-trip", command_round_trip},
 #endif
 };
 

@@ -2,6 +2,8 @@
 
 #include "engine.h"
 #include "meter.h"
+#include "openssl_settings.h"
+#include "options.h"
 #include "record.h"
 
 #include <openssl/bn.h>
@@ -14,13 +16,14 @@ static SSL_CTX *new_context(OSSL_LIB_CTX *library, const SSL_METHOD *method, con
     SSL_CTX *context = SSL_CTX_new_ex(library, NULL, method);
     need_openssl(context, "start TLS");
     /* 1024-bit keys are below every other level. */
-    SSL_CTX_set_security_level(context, 0);
+    if (has_option("short_keys"))
+        SSL_CTX_set_security_level(context, 0);
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     need_openssl(SSL_CTX_set_max_proto_version(context, TLS1_2_VERSION) &&
                      SSL_CTX_set1_groups_list(context, "P-256"),
                  "offer TLS 1.2 with P-256");
-    if (!SSL_CTX_set_cipher_list(context, suite))
+    if (!settings_allow_suite(suite) || !SSL_CTX_set_cipher_list(context, suite))
         skip("this OpenSSL does not offer %s. Choose another `algorithm`, or another machine.",
              suite);
     return context;

@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 from offloadbench.build.agent import Toolchain, agent_name, emulator, ensure_agent
+from offloadbench.build.cache import ensure_built
+from offloadbench.build.debian import Archive
 from offloadbench.errors import MissingTool, OffloadbenchError
+from support.openssl import offered_rows
 from support.running import CTR, faulty, measure, rows
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -27,9 +30,13 @@ def test_software_under_sanitizers():
         {**CTR, "engine": ["passthrough", "openssl"], "algorithm": "modexp-1024", "size": 128},
         {**FILES, "algorithm": KINDS, "op": ["encrypt", "decrypt"]},
         {**FILES, "algorithm": "aes-128-cbc", "op": "decrypt", "mode": "overlapped", "workers": 2},
-        {"workload": "connection-rate", "algorithm": "dhe-rsa-1024", "clients": 2},
+        {
+            "workload": "connection-rate",
+            "algorithm": ["ecdhe-rsa-2048", "dhe-rsa-1024"],
+            "clients": 2,
+        },
     ]
-    assert_ok(measure(*({**entry, "compiler": SANITIZED} for entry in entries)))
+    assert_ok(offered_rows(measure(*({**entry, "compiler": SANITIZED} for entry in entries))))
 
 
 def test_the_simulated_engine_under_sanitizers(monkeypatch):
@@ -69,11 +76,15 @@ def test_a_cross_build_that_computes_wrongly_is_not_kept():
         ensure_agent(toolchain)
 
 
-def test_a_cross_build_links_against_its_sysroot(folder):
-    root = folder / "root"
-    for shared in ("usr/include", "usr/lib/arm-linux-gnueabihf", "lib"):
-        (root / shared).parent.mkdir(parents=True, exist_ok=True)
-        (root / shared).symlink_to(Path("/", shared))
+def arm_root(folder):
+    """A board's root file system, with the development files."""
+    packages = ["libssl-dev", "libc6-dev", "libgcc-s1"]
+    Archive(folder / "apt", ["armhf"]).unpack(packages, folder / "root", with_dependencies=True)
+
+
+@pytest.mark.parametrize("is_copy", [True, False], ids=["its sysroot", "debian's library"])
+def test_a_cross_build_links_dynamically_against(is_copy):
+    root = ensure_built("test-arm-root", arm_root) / "root" if is_copy else Path("/")
     toolchain = Toolchain("gcc -O2", "armv7", root)
     agent = ensure_agent(toolchain)
     assert "libcrypto.so.3" in elf(agent)

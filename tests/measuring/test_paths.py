@@ -11,10 +11,11 @@ from offloadbench.errors import BadInput
 from offloadbench.spec.cell import Cell
 from offloadbench.store.history import read_history
 from offloadbench.workloads.requests import repeated_crc
+from support.openssl import offered_rows
 from support.running import CTR, faulty, measure, plan, row, rows, write_lab, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")
-HANDSHAKES = {"workload": "connection-rate", "algorithm": "dhe-rsa-1024"}
+HANDSHAKES = {"workload": "connection-rate", "algorithm": "ecdhe-rsa-2048"}
 SUITE = {**CTR, "engine": "suite"}
 
 
@@ -100,8 +101,8 @@ def test_handshakes_through_simulated_hardware_are_modelled():
         exclude={"engine": "openssl", "clients": 256},
     )
     hardware = row(summary, engine="modexp", clients=1, metric="exponentiation_time")
-    # Two exponentiations of 1024 bits and two of 512, at 100 MHz.
-    assert 2 * 534_461 < hardware["median"] * 100e6 < 3 * 534_461
+    # Two exponentiations of 1024 bits, at 100 MHz.
+    assert hardware["median"] * 100e6 == pytest.approx(2 * 534_461, rel=0.02)
     assert (hardware["evidence"], hardware["path"]) == ("simulated", "provider")
 
     (share,) = (cell for cell in plan().entries.by_cell if cell.is_host_share)
@@ -120,6 +121,21 @@ def test_handshakes_through_simulated_hardware_are_modelled():
     watched = read_history(Path("results")).series[alone["cell"]]
     assert (watched.exact, watched.higher_is_better) == (True, False)
     assert list(watched.values) == [hardware["median"]]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "least", "most"),
+    [
+        # Two exponentiations of 2048 bits.
+        pytest.param("ecdhe-rsa-4096", 2 * 2_300_000, 2 * 2_400_000, marks=pytest.mark.slow),
+        # Two of 1024 bits, and two of 512.
+        ("dhe-rsa-1024", 2 * 534_461, 3 * 534_461),
+    ],
+)
+def test_the_hardware_does_the_servers_exponentiations(algorithm, least, most):
+    ran = offered_rows(measure(HANDSHAKES | {"engine": "modexp", "algorithm": algorithm}))
+    if len(ran):
+        assert least < row(ran, metric="exponentiation_time")["median"] * 100e6 < most
 
 
 def test_a_provider_that_leaves_handshakes_in_software_gives_no_number(monkeypatch):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from offloadbench.build.agent import agent_name
+from offloadbench.build.agent import _agent_name
 from offloadbench.cli import survey
 from support.running import CTR, FAULTS, faulty, measure, plan, row, rows, sample_files
 
@@ -40,7 +40,7 @@ def test_a_changed_agent_is_measured_again_with_its_baseline_but_a_comment_is_no
         before = sample_files()
         with (folder / FAULTS.name).open("a") as stream:
             stream.write(line)
-        agent_name.cache_clear()
+        _agent_name.cache_clear()
         return measure(*matrix), cells_with_new_samples(before)
 
     measure(*matrix)

@@ -19,7 +19,6 @@ from offloadbench.report.abstract import abstract
 from offloadbench.report.sections import result_sections
 from offloadbench.store.records import Attempt, write_record
 from offloadbench.store.run import find_run
-from offloadbench.workloads import workload
 from offloadbench.workloads.rounds import open_attempts, run_rounds
 from support.running import CTR, faulty, measure, plan, row, rows, write_study
 
@@ -230,6 +229,14 @@ def test_7_a_build_waits_while_the_controller_is_timed():
     assert built.is_set()
 
 
+def test_7_every_user_and_checkout_shares_the_lock(monkeypatch):
+    monkeypatch.delenv(locks.FOLDER_VARIABLE)
+    monkeypatch.setenv("TMPDIR", str(Path.cwd()))
+    with locks.working() as descriptor:
+        held = Path(f"/proc/self/fd/{descriptor}").readlink()
+    assert held == Path(f"/tmp/offloadbench-{locks.controller()}.lock")
+
+
 def test_7_the_agent_ends_itself_at_its_deadline():
     agent = ensure_agent(Toolchain("gcc -O2", sysroot=Path("/")))
     words = ["crypt", "deadline=1", "engine=openssl", "algorithm=sha1", "op=digest"]
@@ -238,8 +245,8 @@ def test_7_the_agent_ends_itself_at_its_deadline():
         assert b"deadline" in hung.stderr.read()
 
 
-def test_7_cpu_is_the_whole_machines_and_a_busy_one_is_said(monkeypatch):
-    monkeypatch.setattr(workload, "SAMPLE_SECONDS", 0.2)
+def test_7_cpu_is_the_whole_machines_and_a_busy_one_is_said(sample_seconds):
+    sample_seconds(0.2)
     spin = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
     with subprocess.Popen([sys.executable, "-c", spin]) as spinner:
         try:

@@ -9,7 +9,6 @@ import pytest
 from offloadbench.profilers.perf import EVENTS, fold, read_counts
 from offloadbench.spec.cell import Cell
 from offloadbench.store.profiles import PARTS, caveats, part_of, profile_metrics
-from offloadbench.workloads import workload
 from support.programs import on_path
 from support.running import (
     CTR,
@@ -38,8 +37,8 @@ def test_a_profile_is_a_pass_of_its_own_and_gives_no_timing(folder):
     assert not plan().batches
 
 
-def test_stacks_tell_crypto_from_copying_and_leave_the_checks_out(folder, server, monkeypatch):
-    monkeypatch.setattr(workload, "SAMPLE_SECONDS", 0.05)
+def test_stacks_tell_crypto_from_copying_and_leave_the_checks_out(folder, server, sample_seconds):
+    sample_seconds(0.05)
     server.install("perf", "tar", "gzip", "base64")
     write_lab(ws=server.entry)
     profiled = {"size": "1 MiB", "profile": "record"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import ssl
 import subprocess
@@ -14,10 +15,12 @@ from cryptography.hazmat.primitives.asymmetric import padding
 
 from offloadbench.build.agent import Toolchain
 from offloadbench.build.cache import run_tool
-from offloadbench.build.provider import configuration, ensure_provider
+from offloadbench.build.openssl_cnf import MachineSettings, with_provider
+from offloadbench.build.provider import ensure_provider
 from offloadbench.build.verilator import ensure_model
 from offloadbench.spec.variant import load_variant
 from offloadbench.tunnels.keys import identity
+from support.openssl import offers, stricter_settings
 from support.running import command
 from support.sshd import sshd
 
@@ -25,7 +28,7 @@ pytestmark = pytest.mark.usefixtures("folder")
 STRICT = "gcc -O2 -Wall -Wextra -Werror"
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 DATA = bytes(range(251)) * 20
-IDENTITY = identity("dhe-rsa-1024").encode()
+IDENTITY = identity(1024).encode()
 KEY = serialization.load_pem_private_key(IDENTITY, None)
 
 
@@ -36,7 +39,7 @@ def offloading(variant, compiler=STRICT, **settings):
         "simulation": ensure_model(variant, 64),
         "report": Path("report").absolute(),
     } | settings
-    Path("openssl.cnf").write_text(configuration(module=module, **settings))
+    Path("openssl.cnf").write_text(with_provider(MachineSettings(), module=module, **settings))
     return {**os.environ, "OPENSSL_CONF": str(Path("openssl.cnf").absolute())}
 
 
@@ -180,6 +183,7 @@ def serving(env, suite, options=0):
 @pytest.mark.parametrize(
     ("variant", "suite", "options"),
     [
+        ("suite", "ECDHE-RSA-AES128-GCM-SHA256", 0),
         ("suite", "DHE-RSA-AES128-GCM-SHA256", 0),
         ("suite", "ECDHE-RSA-AES128-SHA256", 0),
         ("suite", "AES256-SHA256", NO_ENCRYPT_THEN_MAC),
@@ -188,7 +192,11 @@ def serving(env, suite, options=0):
     ],
 )
 def test_tls_through_the_provider_talks_to_software(variant, suite, options):
-    server, client = serving(offloading(variant), suite, options)
+    env = offloading(variant)
+    if suite and not offers(suite):
+        assert suite not in openssl("ciphers", env).decode().strip().split(":")
+        return
+    server, client = serving(env, suite, options)
     with client:
         for length in (1, 15, 16, 31, 32, len(DATA)):
             client.sendall(DATA[:length])
@@ -239,3 +247,65 @@ def test_the_command_writes_what_a_program_needs_into_any_folder():
     assert b"SHA256 } @ offloadbench" in openssl("list -digest-algorithms", env)
     assert "exists" in command("offloadbench", "provider", "--engine", "suite", folder).stderr
     assert command("offloadbench", "provider", "other").returncode == 2
+
+
+def exported():
+    done = command("offloadbench", "provider", "--engine", "suite", "built")
+    assert done.returncode == 0, done.stderr
+    return {**os.environ, "OPENSSL_CONF": done.stdout.strip("\n")}
+
+
+def client_hello(env):
+    """The suites, groups and signatures that a TLS client proposes, in their order."""
+    script = """
+import ssl, sys
+sent = ssl.MemoryBIO()
+context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+try:
+    context.wrap_bio(ssl.MemoryBIO(), sent, False, "a").do_handshake()
+except ssl.SSLWantReadError:
+    sys.stdout.buffer.write(sent.read())
+"""
+    hello = subprocess.check_output([sys.executable, "-c", script], env=env)
+    # Between the session's id and the key share, nothing is random.
+    return hello[76 : hello.rindex(b"\0\x2d\0\x02\x01\x01\0\x33")]
+
+
+def test_the_written_settings_keep_this_machines_own():
+    env = exported()
+    assert openssl("ciphers -s", env) == openssl("ciphers -s")
+    assert client_hello(env) == client_hello(None)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "providers", "has_md5"),
+    [
+        ("", {"default"}, True),
+        ("providers = all\n[all]\ndefault = idle\n[idle]", {"default"}, True),
+        ("providers = all\n[all]\nbase = on\n[on]\nactivate = 1", {"base"}, False),
+        ("alg_section = a\n[a]\ndefault_properties = ?fips=yes", {"default"}, True),
+        ("alg_section = a\n[a]\ndefault_properties = fips=yes", {"default"}, False),
+    ],
+)
+def test_the_written_settings_keep_any_machines_own(monkeypatch, theirs, providers, has_md5):
+    stricter_settings(monkeypatch, theirs)
+    env = exported()
+    listed = openssl("list -providers", env).decode()
+    assert set(re.findall(r"^  (\w+)$", listed, re.MULTILINE)) == {"offloadbench", *providers}
+    md5 = subprocess.run(["openssl", "md5"], input=b"", env=env, capture_output=True)
+    assert (md5.returncode == 0) == has_md5
+    if has_md5:
+        assert b"ECDHE-RSA" in openssl("ciphers", env)
+        assert b"ECDHE-ECDSA" not in openssl("ciphers", env)
+        settings = Path(env["OPENSSL_CONF"])
+        settings.write_text(
+            settings.read_text().replace("# report = /tmp/offloaded.jsonl", "report = report")
+        )
+        openssl("dgst -sha256", env)
+        assert counted()["bytes_in"] >= len(DATA)
+
+
+def test_our_own_settings_are_not_taken_for_the_machines():
+    done = command("offloadbench", "provider", "--engine", "suite", "again", env=exported())
+    assert (done.returncode, Path("again").exists()) == (2, False)
+    assert "loads our provider already" in done.stderr

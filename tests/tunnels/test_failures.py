@@ -16,13 +16,15 @@ from offloadbench.build.agent import AGENT
 from offloadbench.lab.agent import Skipped
 from offloadbench.lab.shell import LocalShell
 from offloadbench.spec.cell import Cell
-from offloadbench.tunnels import keys, tls
+from offloadbench.spec.handshakes import Handshake
+from offloadbench.tunnels import tls
 from offloadbench.tunnels.end import End, Inside
 from offloadbench.tunnels.link import between_machines, between_namespaces
 from offloadbench.tunnels.tunnel import Offload
 from offloadbench.workloads import crossing
 from offloadbench.workloads.crossing import Crossing, Passage
 from support.links import GCM, NETWORK, agent_binary, ends, file_through, processes_in
+from support.openssl import stricter_settings
 from support.running import measure, row, write_lab, write_study
 from support.sshd import NATIVE_TARGET, free_port
 
@@ -210,17 +212,45 @@ def test_a_child_ends_with_a_parent_that_left_as_it_started(folder):
     assert subprocess.check_output(["./a.out"]) == b""
 
 
-def test_a_suite_that_openssl_lacks_skips_its_cells(memory, monkeypatch):
-    """Hardened builds leave some out, such as all those with finite-field DH."""
-    monkeypatch.setattr(keys, "suite_of", lambda handshake: "NO-SUCH-SUITE")
-    monkeypatch.setitem(tls.SUITES, GCM, "NO-SUCH-SUITE")
-    handshakes = {"workload": "connection-rate", "algorithm": keys.ECDHE}
+def assert_all_are_skipped(suite):
+    handshakes = {"workload": "connection-rate", "algorithm": "ecdhe-ecdsa-p256"}
     summary = measure(
         handshakes,
         handshakes | {"tunnel": ["tls", "openvpn"]},
-        file_through("tls", algorithm=GCM),
+        file_through("tls", algorithm="chacha20-poly1305"),
     )
     assert summary.status.tolist() == ["skipped"] * 4
     for reason in summary.reason:
-        assert "does not offer NO-SUCH-SUITE" in reason and "Choose another `algorithm`" in reason
+        assert f"does not offer {suite}" in reason and "Choose another `algorithm`" in reason
     assert sum("on the machine" in reason.lower() for reason in summary.reason) == 3
+
+
+def test_a_suite_that_openssl_lacks_skips_its_cells(memory, monkeypatch):
+    monkeypatch.setattr(Handshake, "suite", "NO-SUCH-SUITE")
+    monkeypatch.setitem(tls.SUITES, "chacha20-poly1305", "NO-SUCH-SUITE")
+    assert_all_are_skipped("NO-SUCH-SUITE")
+
+
+def test_a_suite_that_the_machines_settings_leave_out_is_not_brought_back(memory, monkeypatch):
+    stricter_settings(monkeypatch, "")
+    assert_all_are_skipped("ECDHE-")
+
+
+def test_openvpn_is_asked_too_since_its_openssl_may_not_be_the_agents(memory, monkeypatch):
+    monkeypatch.setattr(Handshake, "suite", "NO-SUCH-SUITE")
+    monkeypatch.setattr(End, "need_suite", lambda end, suite: None)
+    handshakes = {"workload": "connection-rate", "algorithm": "ecdhe-ecdsa-p256"}
+    reason = row(measure(handshakes | {"tunnel": "openvpn"}), status="skipped")["reason"]
+    assert reason.startswith("OpenVPN on the machine does not offer NO-SUCH-SUITE")
+
+
+def test_a_cells_programs_keep_the_machines_tls_settings_but_not_its_providers(memory, monkeypatch):
+    stricter_settings(monkeypatch, "providers = all\n[all]\nlegacy = on\n[on]\nactivate = 1")
+    end, _ = ends(memory)
+    end.open()
+    try:
+        said = end.run(end.in_surroundings("openssl ciphers; openssl list -providers"))
+    finally:
+        end.close()
+    assert "ECDHE-RSA-AES256-GCM-SHA384" in said and "ECDHE-ECDSA" not in said
+    assert "Default Provider" in said and "Legacy" not in said

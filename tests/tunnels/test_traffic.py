@@ -5,11 +5,13 @@ import shutil
 
 import pytest
 
+from offloadbench.build.openssl_cnf import with_provider
 from offloadbench.spec.tunnels import CBC_HMAC, CTR_HMAC, TUNNELS
 from offloadbench.store.links import BY_CLIENTS, BY_PACING
 from offloadbench.tunnels import tunnel
-from offloadbench.workloads import crossing, workload
+from offloadbench.workloads import crossing
 from support.links import GCM, file_through
+from support.openssl import offered_rows
 from support.running import measure, report, row, rows, sample_files, write_lab
 
 
@@ -93,17 +95,18 @@ def test_a_shaped_link_is_the_ceiling_and_the_report_compares(memory):
 
 @pytest.mark.parametrize("name", ["tls", "openvpn"])
 def test_handshakes_are_counted(memory, name):
-    algorithms = ["dhe-rsa-1024", "dhe-rsa-2048", "ecdhe-ecdsa-p256"]
+    algorithms = ["ecdhe-rsa-2048", "ecdhe-ecdsa-p256", "dhe-rsa-1024", "dhe-rsa-2048"]
     summary = measure(
         {"workload": "connection-rate", "tunnel": name, "algorithm": algorithms, "clients": 2}
     )
-    assert set(summary.status) == {"ok"}, problems(summary)
+    ran = offered_rows(summary)
+    assert set(algorithms[:2]) <= set(ran.algorithm)
     for metric in ("connection_rate", "connect_time", "server_cpu", "connections_per_cpu"):
-        assert (rows(summary, metric=metric)["median"] > 0).tolist() == [True] * 3
+        assert (rows(ran, metric=metric)["median"] > 0).tolist() == [True] * ran.cell.nunique()
 
 
-def test_a_rate_that_is_not_the_server_s_is_flagged(memory, monkeypatch):
-    monkeypatch.setattr(workload, "SAMPLE_SECONDS", 2 / 15)
+def test_a_rate_that_is_not_the_server_s_is_flagged(memory, sample_seconds):
+    sample_seconds(2 / 15)
     handshakes = {"workload": "connection-rate", "algorithm": "ecdhe-ecdsa-p256"}
     summary = measure(
         handshakes | {"tunnel": ["tls", "openvpn"], "clients": 3, "pacing": "paced"},
@@ -145,25 +148,28 @@ SUITE = {"engine": "suite", "path": "provider"}
 
 @pytest.mark.slow
 def test_the_provider_offloads_each_tunnel(memory):
-    names = ["tls", "ssh", "openvpn", "ipsec"]
+    names, handshakes = ["tls", "ssh", "openvpn", "ipsec"], ["ecdhe-rsa-2048", "dhe-rsa-1024"]
     summary = measure(
         file_through(names, algorithm=[CBC_HMAC, GCM], size="32 KiB", **SUITE),
-        {"workload": "connection-rate", "tunnel": names[::2], "algorithm": "dhe-rsa-1024"} | SUITE,
+        {"workload": "connection-rate", "tunnel": names[::2], "algorithm": handshakes} | SUITE,
     )
-    assert set(summary.status) == {"ok"}, problems(summary)
+    summary = offered_rows(summary)
     assert set(summary.evidence) == {"emulated"}
     assert (rows(summary, workload="file", metric="offloaded")["median"] >= 2**15).sum() == 8
-    assert len(rows(summary, workload="connection-rate", metric="offloaded")) == 2
+    proofs = rows(summary, workload="connection-rate", metric="offloaded")
+    assert len(proofs) == 2 * proofs.algorithm.nunique()
+    # Each handshake signs once, modulo both halves of the key.
+    assert (rows(proofs, algorithm="ecdhe-rsa-2048")["median"] >= 256).tolist() == [True] * 2
     assert summary[summary.metric.isin(["throughput", "connection_rate"])]["median"].isna().all()
     assert "Bytes from the hardware" in report()
 
 
 @pytest.mark.slow
 def test_a_mac_in_hardware_does_not_pass_for_the_cipher(memory, monkeypatch):
-    configuration = tunnel.configuration
-    monkeypatch.setattr(
-        tunnel, "configuration", lambda **given: configuration(**given | {"operations": "digests"})
-    )
+    def digests_only(machine, **given):
+        return with_provider(machine, **given | {"operations": "digests"})
+
+    monkeypatch.setattr(tunnel, "with_provider", digests_only)
     summary = measure(file_through("ssh", algorithm=CBC_HMAC, size="16 KiB", **SUITE))
     assert row(summary, status="failed")["reason"].startswith("ran in software")
 

@@ -101,8 +101,8 @@ def arm_perf(folder):
             archive.add(file, f"perf/{file.name}")
 
 
-def test_the_controller_names_the_functions_in_an_arm_profile(guest, loads, monkeypatch):
-    monkeypatch.setattr("offloadbench.workloads.workload.SAMPLE_SECONDS", 0.3)
+def test_the_controller_names_the_functions_in_an_arm_profile(guest, loads, sample_seconds):
+    sample_seconds(0.3)
     guest.put(ensure_built("test-arm-perf", arm_perf) / "perf.tar")
     wrapper = '#!/bin/sh\nLD_LIBRARY_PATH=/root/perf exec /root/perf/perf "$@"'
     guest.run(f"tar -xof perf.tar; echo '{wrapper}' >/usr/bin/perf; chmod +x /usr/bin/perf")

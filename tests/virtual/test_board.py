@@ -15,7 +15,9 @@ import yaml
 
 import offloadbench
 from offloadbench import paths
+from offloadbench.build import cross_openssl
 from offloadbench.lab import virtual
+from offloadbench.spec.target import ARCHITECTURES
 from offloadbench.tunnels.keys import identity
 from offloadbench.workloads.virtual_site import VirtualSite
 from support.guest import TESTS
@@ -235,7 +237,7 @@ def test_the_openssl_command_offloads(guest, offloading):
 
 
 def test_a_tls_handshake_through_the_provider_talks_to_software(guest, offloading):
-    Path("identity.pem").write_text(identity("dhe-rsa-1024"))
+    Path("identity.pem").write_text(identity(1024))
     guest.put(Path("identity.pem"))
     tls = "-tls1_2 -cipher DHE-RSA-AES128-GCM-SHA256:@SECLEVEL=0"
     said = guest.run(
@@ -250,7 +252,10 @@ def test_a_tls_handshake_through_the_provider_talks_to_software(guest, offloadin
 
 
 def test_two_processes_share_the_hardware_in_mid_message(guest, offloading):
-    guest.put_program(TESTS / "provider" / "evp_client.c", "-lcrypto")
+    arm = ARCHITECTURES["armv7"]
+    cross_openssl.ensure_unpacked(arm)
+    flags = [*cross_openssl.compiler_flags(arm), "-lcrypto"]
+    guest.put_program(TESTS / "provider" / "evp_client.c", *flags)
     guest.run(f"{offloading} ./evp_client 1 12 aes-128-gcm aes-256-cbc sha256")
     assert [report["offloaded"] > 50 for report in reports(guest)] == [True, True]
 
@@ -300,10 +305,11 @@ def eventually(find, seconds):
     raise TimeoutError
 
 
+HANDSHAKES = ["ecdhe-rsa-2048", "dhe-rsa-1024"]
 ALL_WORKLOADS = [
     SUITE
     | {"workload": ["file", "sink", "latency"], "engine": ["openssl", "suite"], "path": PATHS},
-    {"workload": "connection-rate", "engine": ["openssl", "suite"], "algorithm": "dhe-rsa-1024"},
+    {"workload": "connection-rate", "engine": ["openssl", "suite"], "algorithm": HANDSHAKES},
 ]
 
 
@@ -324,9 +330,9 @@ def test_a_study_of_all_four_workloads_survives_a_kill_and_yields_a_report():
     assert done.returncode == 0, done.stderr
     summary = main_rows(offloadbench.load("study"))
     assert list(rows(summary, status="skipped").path) == ["cryptodev"] * 3
-    assert len(rows(summary, status="ok", evidence="emulated")) == 3 * 4 + 2
+    assert len(rows(summary, status="ok", evidence="emulated")) == 3 * 4 + 4
     page = Path("reports/study/index.html").read_text()
-    assert "14 cells gave the right output, 10 of them through the RTL" in page
+    assert "16 cells gave the right output, 11 of them through the RTL" in page
     assert "armmp" in page
     assert "Speedup" not in page
     assert plan().batches == {}

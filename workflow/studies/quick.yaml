@@ -23,5 +23,6 @@ matrix:
     size: [16 B, 1 KiB, 16 KiB]
 
   - workload: connection-rate
-    algorithm: [dhe-rsa-1024, dhe-rsa-2048, dhe-rsa-4096, ecdhe-ecdsa-p256]
+    algorithm:
+      [ecdhe-rsa-2048, ecdhe-rsa-4096, ecdhe-ecdsa-p256, dhe-rsa-1024, dhe-rsa-2048, dhe-rsa-4096]
     clients: 2

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from offloadbench import paths
+from offloadbench.build import cross_openssl
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
 from offloadbench.build.known_answers import check_known_answers
 from offloadbench.errors import MissingTool
@@ -49,8 +50,8 @@ def _sources(toolchain: Toolchain) -> list[Path]:
     return sorted(AGENT.glob("*.[ch]")) + (driving if toolchain.drives else [])
 
 
-def compiler_for(toolchain: Toolchain, shared: bool = False) -> list[str]:
-    program, *flags = shlex.split(toolchain.compiler)
+def _base_compiler(toolchain: Toolchain) -> list[str]:
+    program = shlex.split(toolchain.compiler)[0]
     command = [require(program, "gcc" if program == "cc" else program)]
     if foreign := toolchain.foreign:
         package = foreign.triple.replace("_", "-")
@@ -60,8 +61,39 @@ def compiler_for(toolchain: Toolchain, shared: bool = False) -> list[str]:
             command.append(f"--target={foreign.triple}")
         else:
             command = [require(f"{foreign.triple}-{program}", f"{program}-{package}")]
+    return command
+
+
+def compiler_for(toolchain: Toolchain, shared: bool = False) -> list[str]:
     linking = ["-shared", "-fPIC"] if shared else [] if toolchain.sysroot else ["-static"]
-    return [*command, *FLAGS, *linking, *_root_flags(toolchain), *flags]
+    borrowed = _borrowed_openssl(toolchain)
+    root = cross_openssl.compiler_flags(borrowed) if borrowed else _root_flags(toolchain)
+    own = shlex.split(toolchain.compiler)[1:]
+    return [*_base_compiler(toolchain), *FLAGS, *linking, *root, *own]
+
+
+def _find_library(compiler: list[str], name: str) -> Path | None:
+    asked = subprocess.run([*compiler, f"-print-file-name={name}"], capture_output=True, text=True)
+    if asked.returncode:
+        raise MissingTool(f"`{Path(compiler[0]).name}` does not work: {asked.stderr.strip()}")
+    found = Path(asked.stdout.strip())
+    return found if found.is_absolute() and found.is_file() else None
+
+
+@cache
+def _borrowed_openssl(toolchain: Toolchain) -> Architecture | None:
+    """The architecture whose OpenSSL comes from our cache, if the toolchain has none itself."""
+    foreign = toolchain.foreign
+    if foreign is None or toolchain.sysroot not in (None, Path("/")):
+        return None
+    compiler = [require(f"{foreign.triple}-gcc", f"gcc-{foreign.triple.replace('_', '-')}")]
+    return None if _find_library(compiler, "libcrypto.a") else foreign
+
+
+def fetch_openssl(toolchain: Toolchain) -> None:
+    """Gets what a cross-build lacks. Its name is not final until then."""
+    if borrowed := _borrowed_openssl(toolchain):
+        cross_openssl.ensure_unpacked(borrowed)
 
 
 def _root_flags(toolchain: Toolchain) -> list[str]:
@@ -79,26 +111,22 @@ def _root_flags(toolchain: Toolchain) -> list[str]:
     return flags
 
 
-def _libcrypto(toolchain: Toolchain, compiler: list[str]) -> Path:
+@cache
+def _libcrypto(toolchain: Toolchain) -> Path:
     name = "libcrypto.so" if toolchain.sysroot else "libcrypto.a"
-    asked = subprocess.run([*compiler, f"-print-file-name={name}"], capture_output=True, text=True)
-    found = Path(asked.stdout.strip())
-    if found.is_absolute() and found.is_file():
+    found = _find_library(compiler_for(toolchain), name)
+    if borrowed := _borrowed_openssl(toolchain):
+        if not cross_openssl.folder_of(borrowed).is_dir():
+            cross_openssl.check_source(borrowed)
+        return cross_openssl.libraries(borrowed) / name
+    if found:
         return found
-    if asked.returncode:
-        raise MissingTool(f"`{toolchain.compiler}` does not work: {asked.stderr.strip()}")
     if toolchain.sysroot and toolchain.sysroot != Path("/"):
         raise MissingTool(
             f"The sysroot {toolchain.sysroot} has no {name}. "
             "Put OpenSSL 3's development files in it, or correct `sysroot` in the target."
         )
-    remedy = "apt-get install libssl-dev"
-    if foreign := toolchain.foreign:
-        remedy = (
-            f"dpkg --add-architecture {foreign.debian} && apt-get update && "
-            f"{remedy}:{foreign.debian} libc6-dev-{foreign.debian}-cross"
-        )
-    raise MissingTool(f"OpenSSL's {name} is not installed. On Debian: {remedy}")
+    raise MissingTool(f"OpenSSL's {name} is not installed. On Debian: apt-get install libssl-dev")
 
 
 def emulator(toolchain: Toolchain) -> list[str]:
@@ -106,16 +134,25 @@ def emulator(toolchain: Toolchain) -> list[str]:
     if toolchain.foreign is None:
         return []
     qemu = require(toolchain.foreign.qemu, "qemu-user")
-    return [qemu, "-L", str(toolchain.sysroot)] if toolchain.sysroot else [qemu]
+    if not toolchain.sysroot:
+        return [qemu]
+    if borrowed := _borrowed_openssl(toolchain):
+        libraries = f"LD_LIBRARY_PATH={cross_openssl.libraries(borrowed)}"
+        return [qemu, "-L", f"/usr/{borrowed.triple}", "-E", libraries]
+    return [qemu, "-L", str(toolchain.sysroot)]
+
+
+def agent_name(toolchain: Toolchain) -> str:
+    """The build's name in the cache. Raises MissingTool if it cannot be made here."""
+    return _agent_name(toolchain, _libcrypto(toolchain).exists())
 
 
 @cache
-def agent_name(toolchain: Toolchain) -> str:
-    """The build's name in the cache. Raises MissingTool if it cannot be made here."""
+def _agent_name(toolchain: Toolchain, has_openssl: bool) -> str:
     compiler = compiler_for(toolchain)
     emulator(toolchain)
     named = [Path(word) for word in compiler[1:] if word.endswith((".c", ".h"))]
-    tools = (Path(compiler[0]), _libcrypto(toolchain, compiler))
+    tools = [Path(compiler[0]), *([_libcrypto(toolchain)] if has_openssl else [])]
     versions = [(tool.stat().st_size, tool.stat().st_mtime) for tool in tools]
     files = [*_sources(toolchain), *filter(Path.is_file, named)]
     return f"agent-{source_hash(files, compiler, versions)}"
@@ -131,4 +168,5 @@ def ensure_agent(toolchain: Toolchain) -> Path:
         if toolchain.foreign:
             check_known_answers([*emulator(toolchain), str(folder / "agent")])
 
+    fetch_openssl(toolchain)
     return ensure_built(agent_name(toolchain), build) / "agent"

@@ -1,5 +1,6 @@
 """Fetches Debian 12's packages for any architecture, as any user, from this machine's mirrors."""
 
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,20 +10,23 @@ from offloadbench.errors import MissingTool
 
 RELEASE = "bookworm"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+# A mirror of a later release carries ours too.
+_DEBIAN_SOURCE = re.compile(
+    rf"^(\S*/debian\S*) (?:{RELEASE}|trixie|forky)(|-updates|-security)$", re.MULTILINE
+)
 
 
 def mirrors() -> list[str]:
     """Each as `URI SUITE`. apt's own list is asked, so that we name no host."""
     listing = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"]
-    lines = run_tool([require("apt-get", "apt"), *listing, "Component: main"]).splitlines()
-    suites = (RELEASE, f"{RELEASE}-updates", f"{RELEASE}-security")
-    found = sorted({line for line in lines if "/debian" in line and line.split()[-1] in suites})
+    listed = run_tool([require("apt-get", "apt"), *listing, "Component: main"])
+    found = {f"{uri} {RELEASE}{pocket}" for uri, pocket in _DEBIAN_SOURCE.findall(listed)}
     if not found or not KEYRING.exists():
         raise MissingTool(
             f"The virtual board is built from Debian 12, which apt here does not offer. Add "
             f"{RELEASE} to its sources with debian-archive-keyring, or use a Debian 12 container."
         )
-    return found
+    return sorted(found)
 
 
 class Archive:

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from offloadbench.build import soft_cpu, verilator
-from offloadbench.build.agent import agent_name, simulation_toolchain
+from offloadbench.build.agent import agent_name, fetch_openssl, simulation_toolchain
 from offloadbench.build.board import board_builds
 from offloadbench.build.cache import cached_folder, require
 from offloadbench.build.kernel import module_code, module_name
@@ -19,6 +19,7 @@ from offloadbench.spec.stages import FILE_IO, crossed_by, stages_of
 from offloadbench.spec.target import Fabric, boards
 from offloadbench.store.records import Entry
 from offloadbench.workloads.foreign import foreign_sources
+from offloadbench.workloads.memo import Memo
 from offloadbench.workloads.parts import Design, kernel_of, toolchain_for
 
 
@@ -37,8 +38,9 @@ def _simulation_inputs(variant: str, bus_bits: int) -> tuple[str, str]:
 
 
 class Entries:
-    def __init__(self, request: Request) -> None:
-        self._request = request
+    def __init__(self, request: Request, dry_run: bool) -> None:
+        self._request, self._dry_run = request, dry_run
+        self._once = Memo()
         self._boards = boards_of(request)
         self._known: dict[object, object] = {}
         self.by_cell: dict[Cell, Entry] = {}
@@ -84,7 +86,10 @@ class Entries:
         machine = self._request.machines[cell.machine]
         if cell.is_hardware and not machine.drives(cell):
             return self._simulation_sources(cell)
-        agent = agent_name(toolchain_for(cell, machine))
+        toolchain = toolchain_for(cell, machine)
+        if not self._dry_run:
+            self._once(fetch_openssl, toolchain)
+        agent = agent_name(toolchain)
         if cell.engine in machine.access.engines:
             agent = short_hash(agent, foreign_sources(cell, machine))
         if not machine.is_virtual and not cell.is_hardware:

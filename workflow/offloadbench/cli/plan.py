@@ -65,7 +65,7 @@ class Plan:
     def __init__(self, request: Request, dry_run: bool) -> None:
         self.request = request
         self.designs = _chosen_designs(request)
-        self.entries = Entries(request)
+        self.entries = Entries(request, dry_run)
         timed = [entry for entry in self.entries.sampled() if entry.cell.machine]
         self.probes, errors = survey(request.machines, [entry.cell for entry in timed])
         self.problems = {name: str(error) for name, error in errors.items()}

@@ -3,8 +3,11 @@
 from pathlib import Path
 
 from offloadbench.build import provider
-from offloadbench.build.agent import Toolchain
+from offloadbench.build.agent import Toolchain, ensure_agent
+from offloadbench.build.openssl_cnf import MachineSettings
 from offloadbench.errors import BadInput
+from offloadbench.lab.agent import Agent
+from offloadbench.lab.shell import LocalShell
 from offloadbench.spec.cell import DEFAULT_COMPILER
 from offloadbench.spec.document import fold, read_document, unknown
 from offloadbench.spec.lab import LOCAL
@@ -27,6 +30,14 @@ def _target(name: str) -> Target:
     return read_document(Path(name), Target)
 
 
+def _settings_here(toolchain: Toolchain) -> MachineSettings:
+    found = Agent(LocalShell(), str(ensure_agent(toolchain))).call("openssl-settings", {})
+    file = Path(found.pop("file")).absolute()
+    if file.with_name(provider.MODULE).exists():
+        raise BadInput(f"OPENSSL_CONF names {file}, which loads our provider already. Unset it.")
+    return MachineSettings(str(file), **found)
+
+
 def export(folder: Path, engine: str, target: str) -> None:
     if bool(engine) == bool(target):
         raise BadInput("Give either --engine, to simulate a variant here, or --target for a board.")
@@ -37,4 +48,7 @@ def export(folder: Path, engine: str, target: str) -> None:
     machine = _target(target or LOCAL)
     toolchain = Toolchain(DEFAULT_COMPILER, machine.architecture, machine.sysroot)
     simulated = (fold(engine), shipped_boards()[DEFAULT_BOARD].bus_bits) if engine else None
-    print(provider.export(folder, toolchain, simulated))
+    # Another machine's settings cannot be read from here.
+    is_here = machine.sysroot == Path("/") and not toolchain.foreign
+    settings = _settings_here(toolchain) if is_here else MachineSettings()
+    print(provider.export(folder, toolchain, settings, simulated))

@@ -11,8 +11,13 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
-# Not $TMPDIR: every user and every checkout must find the same lock.
-LOCKS = Path("/tmp")
+# For the tests alone, whose workers time nothing that counts.
+FOLDER_VARIABLE = "OFFLOADBENCH_TEST_LOCKS"
+
+
+def lock_folder() -> Path:
+    """Not $TMPDIR: every user and every checkout must find the same lock."""
+    return Path(os.environ.get(FOLDER_VARIABLE, "/tmp"))
 
 
 def host_id(identity: str) -> str:
@@ -38,7 +43,7 @@ def open_locked(folder: Path, how: int) -> int:
 @contextmanager
 def _holding(host: str, how: int) -> Iterator[int]:
     # A folder, because a user can lock one that another user made.
-    folder = LOCKS / f"offloadbench-{host}.lock"
+    folder = lock_folder() / f"offloadbench-{host}.lock"
     with suppress(FileExistsError):
         folder.mkdir()
         folder.chmod(0o755)

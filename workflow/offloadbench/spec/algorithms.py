@@ -53,5 +53,3 @@ ALGORITHMS = {
         ),
     ]
 }
-
-HANDSHAKES = ("dhe-rsa-1024", "dhe-rsa-2048", "dhe-rsa-4096", "ecdhe-ecdsa-p256")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.algorithms import ALGORITHMS, HANDSHAKES
+from offloadbench.spec.algorithms import ALGORITHMS
 from offloadbench.spec.cell import (
     AFTER,
     DEFAULT_COMPILER,
@@ -23,6 +23,7 @@ from offloadbench.spec.cell import (
     Cell,
 )
 from offloadbench.spec.document import unknown
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.study import OPTIONAL_AXES, TUNNEL_AXES, WORKLOAD_AXES, Product, Study
 from offloadbench.spec.target import DEFAULT_BOARD

@@ -16,8 +16,9 @@ from offloadbench.spec.cell import (
     Cell,
 )
 from offloadbench.spec.foreign import foreign_obstacle
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.lab import LOCAL, Machine
-from offloadbench.spec.simulation import core_cycles, exponentiation_of, soft_cpu_obstacle
+from offloadbench.spec.simulation import core_cycles, soft_cpu_obstacle
 from offloadbench.spec.tunnels import IPSEC, TUNNELS, WIREGUARD, cipher_of
 from offloadbench.spec.units import format_size
 from offloadbench.spec.variant import load_variant, variant_names
@@ -110,9 +111,10 @@ def _for_handshakes(cell: Cell) -> str | None:
         return None
     if cell.route != PROVIDER:
         return f"TLS handshakes reach hardware only through OpenSSL. Use the path {PROVIDER}."
-    if exponentiation_of(cell) not in ALGORITHMS:
-        return f"No variant has elliptic curves. Use {OPENSSL}, or a dhe-rsa handshake."
-    return lack(cell.engine, exponentiation_of(cell), "exponentiate")
+    bits = HANDSHAKES[str(cell.algorithm)].exponentiation_bits
+    if not bits:
+        return f"No variant has elliptic curves. Use {OPENSSL}, or a handshake with RSA."
+    return lack(cell.engine, f"modexp-{bits}", "exponentiate")
 
 
 def _for_relay(cell: Cell) -> str | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from offloadbench.spec.algorithms import ALGORITHMS
 from offloadbench.spec.cell import AFTER, Cell
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.target import Fabric
 from offloadbench.spec.tunnels import cipher_of
 from offloadbench.spec.units import format_size
@@ -43,17 +44,13 @@ def soft_cpu_obstacle(cell: Cell) -> str | None:
     )
 
 
-def exponentiation_of(cell: Cell) -> str:
-    """The algorithm that is as wide as a handshake's keys."""
-    return f"modexp-{str(cell.algorithm).rpartition('-')[2]}"
-
-
 def core_cycles(cell: Cell) -> float:
     """About how many one request takes."""
     if cell.size:
         return cell.size * _core_cycles_per_byte(cell)
-    # Two for DH, and RSA's two of half the width cost less than a third.
-    return 3 * load_variant(cell.engine).algorithms[exponentiation_of(cell)]["exponentiate"]
+    handshake = HANDSHAKES[str(cell.algorithm)]
+    cycles = load_variant(cell.engine).algorithms[f"modexp-{handshake.exponentiation_bits}"]
+    return handshake.exponentiations * cycles["exponentiate"]
 
 
 def hardware_ceilings(cell: Cell, fabric: Fabric) -> dict[str, float]:

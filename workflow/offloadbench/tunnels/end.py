@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from offloadbench.build import openssl_cnf
 from offloadbench.errors import OffloadbenchError
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Reply, Shell
@@ -21,16 +22,7 @@ _TELLING = re.compile(
 )
 # OpenVPN lists its settings, and ssh its every step.
 _CHATTER = re.compile(r"  \w+ = |Note: |WARNING: |debug\d: ")
-# The machine's own could put an accelerator behind the software, or forbid 1024-bit keys.
 _OPENSSL_SETTINGS = "openssl.cnf"
-ANY_KEY_SIZE = """
-[openssl_init]
-ssl_conf = ssl
-[ssl]
-system_default = tls
-[tls]
-CipherString = DEFAULT:@SECLEVEL=0
-"""
 
 
 @dataclass(frozen=True)
@@ -74,7 +66,16 @@ class End:
         self.folder += f"-{self._owner}"
         self.is_root = self._run(self.agent.shell, "id -u").strip() == "0"
         self.call("enclose", {"owner": self._owner, "life": self.life})
-        self.write(_OPENSSL_SETTINGS, f"openssl_conf = openssl_init{ANY_KEY_SIZE}")
+        self.write_openssl_settings()
+
+    def write_openssl_settings(self, has_short_keys: bool = False) -> None:
+        """For the programs that this end starts. The file goes with the folder."""
+        machine = openssl_cnf.MachineSettings(**self.call("openssl-settings", {}))
+        self.write(_OPENSSL_SETTINGS, openssl_cnf.for_cell(machine, has_short_keys))
+
+    @property
+    def openssl_settings(self) -> str:
+        return f"{self.folder}/{_OPENSSL_SETTINGS}"
 
     def close(self) -> None:
         if self._owner:
@@ -152,8 +153,7 @@ class End:
         replace(self.agent, shell=self.login).call(command, options, self.life, redirect)
 
     def in_surroundings(self, script: str) -> str:
-        settings = shlex.quote(f"{self.folder}/{_OPENSSL_SETTINGS}")
-        return f"{_SURROUNDINGS} OPENSSL_CONF={settings}; {script}"
+        return f"{_SURROUNDINGS} OPENSSL_CONF={shlex.quote(self.openssl_settings)}; {script}"
 
     def start(self, name: str, script: str, own_run: bool = False, as_login: bool = False) -> None:
         """With `own_run`, it sees the folder as /run."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from offloadbench.spec.handshakes import HANDSHAKES, Handshake
 from offloadbench.store.samples import Sample
 from offloadbench.tunnels import keys, openvpn
 from offloadbench.tunnels.traffic import Timing
@@ -16,50 +17,67 @@ from offloadbench.tunnels.tunnel import (
 )
 
 
-class TlsServer(Tunnel):
-    """Its `protection` is a handshake."""
+class HandshakeServer(Tunnel):
+    """Its `protection` names a handshake."""
+
+    @property
+    def handshake(self) -> Handshake:
+        return HANDSHAKES[self.protection]
+
+    @property
+    def offloaded_bytes(self) -> int:
+        """For each handshake."""
+        return self.handshake.exponentiated_bytes
 
     def open(self) -> None:
         for end in self.link.ends:
-            end.need_suite(keys.suite_of(self.protection))
-            end.write(IDENTITY, keys.identity(self.protection))
+            end.need_suite(self.handshake.suite)
+            end.write(IDENTITY, keys.identity(self.handshake.rsa_bits))
 
+
+class TlsServer(HandshakeServer):
     def server_options(self) -> dict[str, object]:
-        dh_bits = keys.dh_bits_of(self.protection)
-        return {**self.client_options(), **self.offload.options, "dh_bits": dh_bits}
+        return {**self.client_options(), **self.offload.options}
 
     def client_options(self) -> dict[str, object]:
-        return {"suite": keys.suite_of(self.protection), "identity": IDENTITY}
+        return self.handshake.agent_options | {"identity": IDENTITY}
 
     def check_stream(self, sample: Sample) -> None:
-        bits, wording = keys.bits_of(self.protection), "{} with {} and {} bits"
+        asked, wording = self.handshake, "{} with {} and {} bits"
         self._expect(
-            wording.format(keys.suite_of(self.protection), bits, bits),
+            wording.format(asked.suite, asked.exchange_bits, asked.signature_bits),
             wording.format(sample["suite"], sample["exchange_bits"], sample["signature_bits"]),
         )
 
 
 @dataclass
-class OpenVpnServer(Tunnel):
+class OpenVpnServer(HandshakeServer):
     """Over TCP, where the server learns at once that a client has left. No data is carried."""
 
     is_paced: bool = False
 
+    @property
+    def offloaded_bytes(self) -> int:
+        """OpenSSL keeps to itself the share of a DH group that is read from a file, as here."""
+        return super().offloaded_bytes - self.handshake.dh_bits // 8
+
     def open(self) -> None:
-        machine, peer = self.link.ends
+        (machine, peer), handshake = self.link.ends, self.handshake
+        super().open()
         for end in self.link.ends:
             end.need(openvpn="openvpn")
-            openvpn.need_suite(end, keys.suite_of(self.protection))
-            end.write(IDENTITY, keys.identity(self.protection))
+            openvpn.need_suite(end, handshake.suite)
+            if handshake.has_short_keys:
+                end.write_openssl_settings(has_short_keys=True)
         machine.need_root("An OpenVPN server")
         machine.need_tun()
-        if dh_bits := keys.dh_bits_of(self.protection):
+        if dh_bits := handshake.dh_bits:
             machine.generate("dh.pem", "dh-group", {"dh_bits": dh_bits})
+        relaxing = ":@SECLEVEL=0\ntls-cert-profile insecure" if handshake.has_short_keys else ""
         shared = (
             f"{openvpn.common_settings(self.patience)}port {TUNNEL_PORT}\nverb 3\n"
             # Otherwise it would be TLS 1.3, with elliptic curves.
-            f"tls-version-max 1.2\ntls-cipher {keys.suite_of(self.protection)}:@SECLEVEL=0\n"
-            "tls-cert-profile insecure\ntls-groups secp256r1\n"
+            f"tls-version-max 1.2\ntls-groups secp256r1\ntls-cipher {handshake.suite}{relaxing}\n"
         )
         machine.write(
             "openvpn.conf",
@@ -88,13 +106,13 @@ class OpenVpnServer(Tunnel):
         lines = self.link.machine.run("grep 'Control Channel:' openvpn.log || :")
         found = set(re.findall(r"cipher \S+ (\S+), peer certificate: (\d+) bit", lines))
         self._expect(
-            f"{keys.suite_of(self.protection)} with {keys.bits_of(self.protection)} bits",
+            f"{self.handshake.suite} with {self.handshake.signature_bits} bits",
             ", ".join(f"{suite} with {bits} bits" for suite, bits in sorted(found)),
         )
         return self._stop_and_count("openvpn")
 
 
-def shake_hands(tunnel: Tunnel, clients: int, is_paced: bool, timing: Timing) -> Sample:
+def shake_hands(tunnel: HandshakeServer, clients: int, is_paced: bool, timing: Timing) -> Sample:
     machine, peer = tunnel.link.ends
     shared = {"address": machine.address, "port": TUNNEL_PORT, "orders_port": ORDERS_PORT}
     options = {**shared, "clients": clients, "patience": tunnel.patience}
@@ -105,8 +123,4 @@ def shake_hands(tunnel: Tunnel, clients: int, is_paced: bool, timing: Timing) ->
     sample = peer.call("handshake-clients", {**options, **tunnel.client_options(), **racing})
     served = machine.record_of("server")
     tunnel.check_stream(sample)
-    # The server makes its DH share and the secret, and signs modulo each half of its key.
-    # OpenSSL keeps the share of a group that is read from a file, as OpenVPN's is, to itself.
-    widths = 2 if isinstance(tunnel, OpenVpnServer) else 3
-    exponentiated = widths * keys.bits_of(tunnel.protection) // 8
-    return sample | served | {"carried": sample["all_handshakes"] * exponentiated}
+    return sample | served | {"carried": sample["all_handshakes"] * tunnel.offloaded_bytes}

@@ -7,29 +7,14 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
-ECDHE = "ecdhe-ecdsa-p256"
-
-
-def bits_of(handshake: str) -> int:
-    """Of both the key exchange and the certificate."""
-    return 256 if handshake == ECDHE else int(handshake.removeprefix("dhe-rsa-"))
-
-
-def suite_of(handshake: str) -> str:
-    return f"{'ECDHE-ECDSA' if handshake == ECDHE else 'DHE-RSA'}-AES256-GCM-SHA384"
-
-
-def dh_bits_of(handshake: str) -> int:
-    return 0 if handshake == ECDHE else bits_of(handshake)
-
 
 @cache
-def identity(handshake: str = ECDHE) -> str:
-    """A self-signed certificate and its key, as PEM."""
+def identity(rsa_bits: int = 0) -> str:
+    """A self-signed certificate and its key, as PEM. Without `rsa_bits`, the key is P-256."""
     key = (
-        ec.generate_private_key(ec.SECP256R1())
-        if handshake == ECDHE
-        else rsa.generate_private_key(65537, bits_of(handshake))
+        rsa.generate_private_key(65537, rsa_bits)
+        if rsa_bits
+        else ec.generate_private_key(ec.SECP256R1())
     )
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "offloadbench.invalid")])
     # A board without a battery wakes up in 1970.

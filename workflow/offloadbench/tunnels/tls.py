@@ -19,7 +19,7 @@ class Tls(Tunnel):
     def open(self) -> None:
         for end in self.link.ends:
             end.need_suite(SUITES[self.protection])
-            end.write(IDENTITY, keys.identity("dhe-rsa-2048"))
+            end.write(IDENTITY, keys.identity(2048))
 
     def server_options(self) -> dict[str, object]:
         return super().server_options() | {"suite": SUITES[self.protection], "identity": IDENTITY}

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from offloadbench.build.provider import configuration
+from offloadbench.build.openssl_cnf import of_cell, with_provider
 from offloadbench.errors import OffloadbenchError
 from offloadbench.spec.tunnels import INNER_ADDRESSES
 from offloadbench.store.samples import Sample
-from offloadbench.tunnels.end import ANY_KEY_SIZE, End
+from offloadbench.tunnels.end import End
 from offloadbench.tunnels.link import Link
 
 # All on the addresses that are tested over, and none a service's own.
@@ -79,7 +79,8 @@ class Tunnel:
             return ""
         end = self.link.machine
         settings = {"operations": operations, "report": f"{end.folder}/{_REPORT}"}
-        end.write("provider.cnf", configuration(**self.offload.provider, **settings) + ANY_KEY_SIZE)
+        cell = of_cell(end.openssl_settings)
+        end.write("provider.cnf", with_provider(cell, **self.offload.provider, **settings))
         return f"env OPENSSL_CONF={shlex.quote(f'{end.folder}/provider.cnf')} "
 
     def _stop_and_count(self, program: str) -> Sample:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from offloadbench.lab.agent import Agent, upload
 from offloadbench.spec.cell import Cell
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.store.samples import Sample
 from offloadbench.tunnels import keys
 from offloadbench.workloads.workload import Workload
@@ -12,24 +13,21 @@ from offloadbench.workloads.workload import Workload
 class ConnectionRate(Workload):
     def __init__(self, cell: Cell, is_timed: bool) -> None:
         super().__init__(cell, is_timed)
-        assert cell.algorithm
-        self.bits, self.dh_bits = keys.bits_of(cell.algorithm), keys.dh_bits_of(cell.algorithm)
-        self.suite, self.identity = keys.suite_of(cell.algorithm), keys.identity(cell.algorithm)
+        self.handshake = HANDSHAKES[str(cell.algorithm)]
+        self.identity = keys.identity(self.handshake.rsa_bits)
 
     def prepare(self, agent: Agent, scratch: str) -> Mapping[str, object]:
         path = f"{scratch}/identity.pem"
         upload(agent.shell, self.identity.encode(), path)
-        return {
-            "suite": self.suite,
-            "dh_bits": self.dh_bits,
-            "identity": path,
-            "clients": self.cell.clients,
-            "sample_ns": self.sample_ns,
-        }
+        own = {"identity": path, "clients": self.cell.clients, "sample_ns": self.sample_ns}
+        return self.handshake.agent_options | own
 
     def offloaded_bytes(self, sample: Sample) -> int:
-        """The server makes its DH share and the secret, and signs modulo each half of its key."""
-        return int(sample["requests"]) * 3 * self.bits // 8
+        return int(sample["requests"]) * self.handshake.exponentiated_bytes
 
     def expected(self, sample: Sample) -> Mapping[str, object]:
-        return {"suite": self.suite, "exchange_bits": self.bits, "signature_bits": self.bits}
+        return {
+            "suite": self.handshake.suite,
+            "exchange_bits": self.handshake.exchange_bits,
+            "signature_bits": self.handshake.signature_bits,
+        }

@@ -10,9 +10,10 @@ from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Unreachable
 from offloadbench.spec import tunnels
 from offloadbench.spec.cell import Cell
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.store.samples import Sample
 from offloadbench.tunnels import keys
-from offloadbench.tunnels.handshakes import OpenVpnServer, TlsServer, shake_hands
+from offloadbench.tunnels.handshakes import HandshakeServer, OpenVpnServer, TlsServer, shake_hands
 from offloadbench.tunnels.ipsec import Ipsec
 from offloadbench.tunnels.link import Link, diagnosis
 from offloadbench.tunnels.openvpn import OpenVpn
@@ -56,7 +57,7 @@ class Crossing(Workload):
         self.sha256 = sha256(generated(cell.size or 0))
         if cell.workload == "connection-rate":
             # Making a key takes the controller's CPU, so it is done before any timing.
-            keys.identity(str(cell.algorithm))
+            keys.identity(HANDSHAKES[str(cell.algorithm)].rsa_bits)
 
     def prepare(self, agent: Agent, scratch: str) -> Mapping[str, object]:
         return {}
@@ -107,7 +108,8 @@ class Crossing(Workload):
 
     def _load(self, tunnel: Tunnel, timing: Timing) -> Sample:
         cell = self.cell
-        if cell.clients:
+        if isinstance(tunnel, HandshakeServer):
+            assert cell.clients
             return shake_hands(tunnel, cell.clients, cell.pacing == tunnels.PACED, timing)
         assert cell.size
         if cell.workload == "file":

@@ -3,7 +3,9 @@
 import math
 from dataclasses import replace
 
+from offloadbench.spec.algorithms import ALGORITHMS
 from offloadbench.spec.cell import Cell
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.simulation import core_cycles
 from offloadbench.spec.target import Guesses
 from offloadbench.stats import MIN_SAMPLES
@@ -26,10 +28,13 @@ def timed_task(cell: Cell, inputs: str, guesses: Guesses, budget: float) -> Task
         seconds = max(MIN_SAMPLES * sample_seconds, budget)
         return Task(cell, inputs, sample_seconds, seconds, 0, budget)
     work = float(size)
-    if cell.algorithm and cell.algorithm.startswith(("dhe", "modexp")):
-        bits = int(cell.algorithm.rpartition("-")[2])
-        exponentiations = 4 * cell.clients if cell.clients else 8 * size / bits
-        work = exponentiations * EXPONENTIATION_BYTES * (bits / 1024) ** 3
+    if cell.clients:
+        handshake = HANDSHAKES[str(cell.algorithm)]
+        # One more for the client's share of the work.
+        work = cell.clients * (handshake.exponentiations + 1) * _cost(handshake.exponentiation_bits)
+    elif cell.op == "exponentiate":
+        base_bytes = ALGORITHMS[str(cell.algorithm)].block_bytes
+        work = size / base_bytes * _cost(8 * base_bytes)
     once = work / guesses.cipher / 1e6
     if cell.workload == "file":
         once += size / (guesses.tmpfs if cell.folder == "tmpfs" else guesses.disk) / 1e6
@@ -43,6 +48,11 @@ def timed_task(cell: Cell, inputs: str, guesses: Guesses, budget: float) -> Task
     inputs_written = 2 if cell.op == "decrypt" else 1
     written = size * (inputs_written + outputs) if writes_files else 0
     return Task(cell, inputs, sample_seconds, samples * sample_seconds, written, budget)
+
+
+def _cost(bits: int) -> float:
+    """Of one exponentiation, in bytes enciphered."""
+    return EXPONENTIATION_BYTES * (bits / 1024) ** 3
 
 
 def _crossing_seconds(cell: Cell, guesses: Guesses) -> float:

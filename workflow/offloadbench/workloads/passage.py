@@ -22,7 +22,7 @@ from offloadbench.workloads.visit import Visit
 
 def _end(role: str, visit: Visit, agent: Agent, address: str, life: int) -> End:
     # The same in all the runs that one lock keeps apart, so that each clears what another left.
-    folder = f"{visit.machine.access.tmpfs}/offloadbench-{role}-{short_hash(locks.LOCKS)}"
+    folder = f"{visit.machine.access.tmpfs}/offloadbench-{role}-{short_hash(locks.lock_folder())}"
     return End(f"the {role}", replace(agent, shell=visit.root), visit.shell, folder, address, life)
 
 

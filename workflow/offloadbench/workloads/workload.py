@@ -1,5 +1,6 @@
 """What the workloads have in common."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
@@ -11,6 +12,8 @@ from offloadbench.workloads.reference import Keyed
 
 # Six of these give the CPU figure its second.
 SAMPLE_SECONDS = 0.2
+# For the tests alone, whose samples need not be precise.
+SAMPLE_VARIABLE = "OFFLOADBENCH_TEST_SAMPLE_SECONDS"
 
 
 class Workload(ABC):
@@ -20,8 +23,9 @@ class Workload(ABC):
         self.cell = cell
         # Hashes of the user's own data.
         self.artefacts: dict[str, str] = {}
+        seconds = float(os.environ.get(SAMPLE_VARIABLE, SAMPLE_SECONDS))
         # A simulation or an emulation does its work once.
-        self.sample_ns = round(SAMPLE_SECONDS * 1e9) if is_timed else 0
+        self.sample_ns = round(seconds * 1e9) if is_timed else 0
 
     @abstractmethod
     def prepare(self, agent: Agent, scratch: str) -> Mapping[str, object]:

@@ -1,0 +1,16 @@
+/*
+ * Reads the machine's openssl.cnf without loading it: what it loads could put an accelerator
+ * behind the software baseline.
+ */
+#ifndef AGENT_OPENSSL_SETTINGS_H
+#define AGENT_OPENSSL_SETTINGS_H
+
+#include <stdbool.h>
+
+/* Whether a program that follows the machine's settings may use this TLS 1.2 suite. */
+bool settings_allow_suite(const char *suite);
+
+/* Records where the settings are, so that a file of ours can include them. */
+void command_openssl_settings(void);
+
+#endif
