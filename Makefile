@@ -6,10 +6,10 @@ WORKERS := -n 2 --dist loadgroup --no-loadscope-reorder
 # QEMU's files follow QEMU's style, which clang-format does not know.
 C_FILES := $(filter-out %/qemu_device.c,$(shell find drivers examples tests -name "*.[ch]" -o -name "*.cpp"))
 
-.PHONY: bench test test-fast lint packages-bench packages-test sshd
+.PHONY: bench test test-fast lint packages-bench packages-test sshd bytecode
 .PHONY: benchmarks benchmark-speed benchmark-report benchmark-links benchmark-regression
 
-bench: .venv/bench
+bench: .venv/bench bytecode
 	@$(BIN)/snakemake
 
 test: lint
@@ -19,7 +19,7 @@ test-fast: lint
 	$(BIN)/pytest $(WORKERS) -m 'not slow'
 
 # The tests lint the SystemVerilog, since a variant's top level is generated.
-lint: .venv/test
+lint: .venv/test bytecode
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -28,7 +28,7 @@ lint: .venv/test
 
 benchmarks: benchmark-speed benchmark-report benchmark-links benchmark-regression
 
-benchmark-speed benchmark-report: benchmark-%: .venv/bench
+benchmark-speed benchmark-report: benchmark-%: .venv/bench bytecode
 	$(BIN)/python benchmarks/$*.py
 
 benchmark-links: .venv/test
@@ -41,6 +41,10 @@ benchmark-regression: .venv/bench
 
 packages-bench packages-test: packages-%:
 	@PYTHON='$(PYTHON)' sh setup/packages.sh $*
+
+# As an installed package has it. Where Python may not write it, each process would compile again.
+bytecode: .venv/bench
+	@$(BIN)/python -m compileall -q workflow
 
 sshd: .venv/bench packages-test
 	@sh setup/sshd.sh $(BIN)

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,8 @@ from offloadbench.workloads.batch import WORKLOADS
 from offloadbench.workloads.reference import Keyed
 
 ROUNDS = 21
+COMMAND_RUNS = 5
+ONE_CELL = "matrix: {workload: sink, algorithm: aes-256-ctr, size: 16 KiB}\n"
 KIB, MIB = 2**10, 2**20
 # What is measured, its target, and the result.
 Row = tuple[str, str, str]
@@ -126,21 +129,42 @@ def agent_rows(scratch: str) -> Iterator[Row]:
             yield what, "< 64 MiB", f"{shell.peak_bytes / MIB:.1f} MiB"
 
 
-def workflow_rows(folder: str) -> Iterator[Row]:
-    run = [str(Path(sys.executable).with_name("offloadbench")), "run", "quick", "--run"]
-    seconds_of([*run, "builds"], folder)
-    yield "`quick`, once built", "≤ 180 s", f"{seconds_of([*run, 'timed'], folder):.0f} s"
-    yield "A rerun with nothing to do", "≤ 5 s", f"{seconds_of([*run, 'timed'], folder):.1f} s"
+def command_rows(folder: str) -> Iterator[Row]:
+    program = str(Path(sys.executable).with_name("offloadbench"))
+
+    def timed(*words: str, runs: int = COMMAND_RUNS) -> str:
+        """`{}` in a word is the number of the run."""
+        commands = ([program, *(word.format(n) for word in words)] for n in range(runs))
+        taken = [seconds_of(command, folder) for command in commands]
+        spread = f" [{min(taken):.2f}–{max(taken):.2f}]" if runs > 1 else ""
+        return f"{statistics.median(taken):.2f} s{spread}"
+
+    yield "`offloadbench --help`", "≤ 0.5 s", timed("--help")
+    yield "`offloadbench list`", "≤ 0.5 s", timed("list")
+    Path(folder, "default.yaml").write_text(ONE_CELL)
+    Path(folder, "six.yaml").write_text(f"{ONE_CELL}budget: 0\n")
+    timed("run", "six.yaml", "--run", "builds", runs=1)
+    for what, study in (("six samples", "six.yaml"), ("the default budget", "default.yaml")):
+        seconds = timed("run", study, "--run", f"{study}-{{}}")
+        yield f"One cell of software with {what}, from command to report", "≤ 8 s", seconds
+    timed("run", "quick", "--run", "builds", runs=1)
+    yield "`quick`, once built", "≤ 180 s", timed("run", "quick", runs=1)
+    yield "`quick` again, with nothing to do", "≤ 2 s", timed("run", "quick")
 
 
-def rows() -> Iterator[Row]:
+def rows(parts: list[str]) -> Iterator[Row]:
     yield from [("What", "Target", "Measured"), ("---", "---", "---")]
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch, locks.timing(locks.controller()):
-        yield from agent_rows(scratch)
-    with tempfile.TemporaryDirectory() as folder:
-        yield from workflow_rows(folder)
+    if "agent" in parts:
+        with (
+            tempfile.TemporaryDirectory(dir="/dev/shm") as scratch,
+            locks.timing(locks.controller()),
+        ):
+            yield from agent_rows(scratch)
+    if "commands" in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            yield from command_rows(folder)
 
 
 if __name__ == "__main__":
-    for row in rows():
+    for row in rows(sys.argv[1:] or ["agent", "commands"]):
         print(f"| {' | '.join(row)} |", flush=True)

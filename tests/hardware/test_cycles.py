@@ -43,7 +43,13 @@ def test_the_declared_cycles_a_block_are_true(variant, algorithm, op):
     assert extra == pytest.approx(8192 * core_cycles_per_byte(variant, algorithm, op), rel=0.01)
 
 
-@pytest.mark.parametrize("board", shipped_boards())
+def distinct_boards():
+    """The cycles depend only on these two."""
+    boards = reversed(shipped_boards().items())
+    return {(each.bus_bits, each.memory_latency_cycles): name for name, each in boards}.values()
+
+
+@pytest.mark.parametrize("board", distinct_boards())
 @pytest.mark.parametrize(CASE, declared())
 def test_64_kib_reach_nine_tenths_of_the_slower_of_core_and_bus(
     variant, algorithm, op, board, record_property

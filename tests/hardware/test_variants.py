@@ -55,15 +55,13 @@ def test_a_message_in_pieces_under_back_pressure(device, messages, stall_percent
     message.check_end(session, session.wait())
 
 
-@pytest.mark.parametrize("variant", variant_names())
-def test_a_message_longer_than_a_dma_buffer(device, variant):
-    for _, algorithm, op in [case for case in declared() if case[0] == variant][-1:]:
-        messages = Messages(algorithm, op)
-        session, message = messages.open(device), messages.make(140_001)
-        first = messages.fit(7)
-        message.begin(session)
-        output = session.update(message.data[:first]) + session.update(message.data[first:])
-        message.check_end(session, output)
+@pytest.mark.parametrize(CASE, {case[0]: case for case in declared()}.values())
+def test_a_message_longer_than_a_dma_buffer(device, messages):
+    session, message = messages.open(device), messages.make(140_001)
+    first = messages.fit(7)
+    message.begin(session)
+    output = session.update(message.data[:first]) + session.update(message.data[first:])
+    message.check_end(session, output)
 
 
 @pytest.mark.parametrize(CASE, [case for case in declared() if case[1].endswith("-ctr")])

@@ -12,6 +12,7 @@ from offloadbench.tunnels import tunnel
 from offloadbench.workloads import crossing
 from support.links import GCM, file_through
 from support.openssl import offered_rows
+from support.programs import on_path
 from support.running import measure, report, row, rows, sample_files, write_lab
 
 
@@ -57,13 +58,18 @@ def test_every_round_trip_is_kept(memory):
     )
     assert set(summary.status) == {"ok"}, problems(summary)
     # A VPN's daemon that a busy machine stalls really drops some.
-    lost = sorted(100 - len(sample["round_trips"]) for sample in samples())
-    assert sorted(rows(summary, metric="loss")["median"]) == pytest.approx(lost)
+    assert [50 < len(sample["round_trips"]) <= 100 for sample in samples()] == [True] * 6
     for name in TUNNELS:
         figures = rows(summary, tunnel=name).set_index("metric")["median"]
         assert figures["latency"] > 0 and figures["latency_mean"] > 0 and figures["loss"] < 50
         if name in ("tls", "ssh"):
             assert figures["loss"] == 0 and figures["latency"] <= figures["latency_p99"]
+
+
+def test_replies_that_never_come_are_counted_as_lost(memory, monkeypatch):
+    on_path(monkeypatch, ping=f'{shutil.which("ping")} "$@" | grep -v "icmp_seq=2[1-7] "')
+    summary = measure({"workload": "latency", "tunnel": "direct", "size": 56})
+    assert row(summary, metric="loss")["median"] == pytest.approx(7)
 
 
 def test_busybox_pings_too(memory, folder, monkeypatch):

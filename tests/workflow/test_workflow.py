@@ -51,6 +51,15 @@ def test_a_dry_run_estimates_and_writes_no_result():
     assert not Path("results").exists()
 
 
+def test_the_command_has_a_dry_run_in_any_lab_folder():
+    write_study({**CTR, "size": [16, 64]})
+    for flag in ("-n", "--dry-run"):
+        done = command("offloadbench", "run", flag, "study.yaml")
+        assert done.returncode == 0, done.stderr
+        assert re.search(r"local +2 +0 +\d+ s", done.stderr)
+    assert list(Path().iterdir()) == [Path("study.yaml")]
+
+
 def test_a_killed_run_resumes_and_a_finished_one_does_nothing():
     link_checkout()
     write_study({**CTR, "size": [16, 64]})
@@ -72,9 +81,13 @@ def test_a_killed_run_resumes_and_a_finished_one_does_nothing():
     assert set(offloadbench.load("latest").status) == {"ok"}
 
     finished = written()
-    for _ in range(2):
-        assert "reports/study/index.html" in snakemake(*STUDY).stdout
-        assert written() == finished
+    assert "reports/study/index.html" in snakemake(*STUDY).stdout
+    assert "reports/study/index.html" in command("offloadbench", "run", "study.yaml").stdout
+    assert written() == finished
+
+    write_study({**CTR, "size": [16, 64, 256]})
+    assert command("offloadbench", "run", "study.yaml").stderr.count("Run study: 3 cells.") == 1
+    assert len(sample_files()) == 18
 
 
 def test_one_host_runs_one_job_at_a_time_whatever_the_command_line_says(server, monkeypatch):

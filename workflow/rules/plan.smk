@@ -11,6 +11,7 @@ if workflow.is_main_process:
 
     # Validates the study and the lab, and probes the machines, before the first job.
     schedule = Schedule(config, dry_run=workflow.dryrun)
+    schedule.announce()
 
     # Set here, because --resources on the command line replaces a profile's whole entry.
     for name, limit in schedule.limits().items():

@@ -19,7 +19,7 @@ matrix:
     size: 16 B
 
   - workload: connection-rate
-    algorithm: [dhe-rsa-2048, ecdhe-ecdsa-p256]
+    algorithm: [ecdhe-rsa-2048, dhe-rsa-2048, ecdhe-ecdsa-p256]
 
   - {workload: sink, engine: [openssl, aes-gcm], algorithm: aes-256-gcm, size: 64 KiB}
   - {workload: sink, engine: [openssl, chacha20-x1], algorithm: chacha20, size: 64 KiB}

@@ -10,4 +10,4 @@ matrix:
 
   - workload: connection-rate
     engine: [openssl, suite]
-    algorithm: [dhe-rsa-1024, dhe-rsa-2048]
+    algorithm: [ecdhe-rsa-2048, dhe-rsa-1024, dhe-rsa-2048]

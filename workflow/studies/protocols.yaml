@@ -21,7 +21,7 @@ matrix:
     clients: 10
   - workload: connection-rate
     tunnel: [tls, openvpn]
-    algorithm: dhe-rsa-2048
+    algorithm: [ecdhe-rsa-2048, dhe-rsa-2048]
     clients: 10
     pacing: paced
 
@@ -35,4 +35,4 @@ matrix:
   - workload: connection-rate
     tunnel: [tls, openvpn]
     engine: suite
-    algorithm: dhe-rsa-1024
+    algorithm: [ecdhe-rsa-2048, dhe-rsa-1024]

@@ -24,12 +24,23 @@ def run(
     study: Annotated[str, typer.Argument(help="A name from `list`, or a YAML file.")] = "quick",
     name: Annotated[str, typer.Option("--run", help="The run's name; else the study's.")] = "",
     lab: Annotated[str, typer.Option(help="The lab file; else ./lab.yaml, if any.")] = "",
+    dry_run: Annotated[
+        bool, typer.Option("-n", "--dry-run", help="Show the plan, and change nothing.")
+    ] = False,
 ) -> None:
     """Measure a study, and write its report."""
-    from offloadbench.cli.request import workflow_command
+    from offloadbench.cli.conclusion import read_conclusion
+    from offloadbench.cli.request import read_request, workflow_command
     from offloadbench.spec.lab import given_or_default_lab
 
     config = {"study": study, "run": name, "lab": given_or_default_lab(lab)}
+    # Snakemake takes a second to start, so it is left out where it would have no job to run.
+    if dry_run or read_conclusion(read_request(config).run):
+        from offloadbench.cli.schedule import Schedule
+
+        schedule = Schedule(config, dry_run)
+        if dry_run or schedule.is_current:
+            return schedule.announce()
     os.execv(sys.executable, workflow_command(config))
 
 

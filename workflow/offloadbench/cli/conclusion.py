@@ -33,7 +33,7 @@ class Conclude:
 
     def __call__(self) -> None:
         with locks.working():
-            # pandas and seaborn take longer to import than a run with nothing to do may take.
+            # pandas and Matplotlib take longer to import than a run with nothing to do may take.
             from offloadbench.cli.publish import publish
 
             message, status = publish(self.run)

@@ -33,6 +33,7 @@ from offloadbench.store.run import RESULTS
 CONTROLLER_CORES = len(os.sched_getaffinity(0))
 # Of a night's time. The rest is kept for the confirming pass.
 MEASURING_SHARE = 0.85
+_REPORT_SOURCES = (".py", ".html", ".css")
 
 
 class Schedule:
@@ -48,13 +49,14 @@ class Schedule:
             self.folder = self.run.folder / ".jobs" / uuid.uuid4().hex[:8]
             self._digest = self._report_digest()
             self.is_current = self._is_current()
+
+    def announce(self) -> None:
         announce(self.plan)
         if self.is_current:
             print(f"Report: {self.run.report.absolute()}")
 
     def _report_digest(self) -> str:
-        parts = ("analysis", "report", "store")
-        files = (file for part in parts for file in (paths.PACKAGE / part).glob("*.*"))
+        files = (file for file in paths.PACKAGE.rglob("*.*") if file.suffix in _REPORT_SOURCES)
         return source_hash(files, self.manifest.model_dump(exclude={"date", "commit", "command"}))
 
     def _is_current(self) -> bool:

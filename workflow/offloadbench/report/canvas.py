@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import matplotlib
-import seaborn as sns
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_hex, to_rgb
@@ -47,7 +47,7 @@ GREY = "#999999"
 _FIXED = {OPENSSL: PALETTE[0], NOISA: PALETTE[1], KERNEL: PALETTE[-1], PASSTHROUGH: GREY}
 _OTHERS = PALETTE[2:-1]
 
-sns.set_theme(context="paper", style="ticks", font="DejaVu Sans")
+matplotlib.style.use("seaborn-v0_8-ticks")
 matplotlib.rcParams.update(
     {
         "svg.fonttype": "none",
@@ -64,7 +64,15 @@ matplotlib.rcParams.update(
         "grid.color": "#e8e8e8",
         "legend.frameon": False,
         **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], LABEL_POINTS),
+        **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 4.8),
+        **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 1),
+        "font.size": 9.6,
         "hatch.linewidth": 0.6,
+        # A hatch takes its colour from the edge.
+        "patch.edgecolor": "white",
+        "patch.force_edgecolor": True,
+        "patch.linewidth": 0.8,
+        "lines.linewidth": 1.2,
         "lines.markersize": 4.2,
         "lines.markeredgewidth": 0.9,
         "axes.labelsize": 8.5,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from offloadbench.report import canvas, exports
 from offloadbench.report.blocks import Block, Drawing, Exhibit, Table
+from offloadbench.report.parallel import map_on_all_cores
 from offloadbench.report.templates import templates
 from offloadbench.store.run import write_atomically
 
@@ -32,10 +33,11 @@ def write_page(file: Path, template: str, blocks: Iterable[Block], **values: obj
     labels: dict[Exhibit, Label] = {}
     files: dict[str, bytes] = {}
     drawings = {}
-    for number, drawing in enumerate(figures, start=1):
-        label = labels[drawing] = Label("Figure", number)
+    for drawing in figures:
         canvas.name_evidence(drawing.figure, drawing.evidence)
-        svg, pdf = exports.figure_files(drawing.figure)
+    rendered = map_on_all_cores(exports.figure_files, [drawing.figure for drawing in figures])
+    for number, (drawing, (svg, pdf)) in enumerate(zip(figures, rendered, strict=True), start=1):
+        label = labels[drawing] = Label("Figure", number)
         files |= {f"figures/{label.id}.svg": svg, f"figures/{label.id}.pdf": pdf}
         drawings[drawing] = exports.inline(svg.decode(), label.id)
     for number, table in enumerate(tables, start=1):

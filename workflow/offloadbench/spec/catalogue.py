@@ -1,6 +1,7 @@
 """Finds a file by its name: in the user's lab folder, and then among ours."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,12 +21,15 @@ def _files_in(folder: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+_shipped_files = cache(_files_in)
+
+
 def named_files(shipped: Path, own: str = "") -> dict[str, Path]:
     """The lab's folder has the name of ours, unless `own` gives another.
 
     The user's file wins, so that a name which a later release takes changes nobody's lab.
     """
-    return _files_in(shipped) | _files_in(paths.lab() / (own or shipped.name))
+    return _shipped_files(shipped) | _files_in(paths.lab() / (own or shipped.name))
 
 
 class Extendable(Model):
@@ -59,7 +63,7 @@ class Extendable(Model):
             # The user's zedboard may extend ours.
             candidates = [
                 known[fold(name)],
-                *filter(None, [_files_in(cls.shipped).get(fold(name))]),
+                *filter(None, [_shipped_files(cls.shipped).get(fold(name))]),
             ]
         else:
             raise KeyProblem(
