@@ -13,6 +13,10 @@ from support.sshd import sshd
 BOARD_GROUP = "virtual board"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="Rewrite tests/golden/plans.")
+
+
 def pytest_configure(config):
     # Where set-up puts sshd.
     os.environ["PATH"] += f":{Path(sys.executable).parent}"
