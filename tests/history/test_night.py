@@ -116,11 +116,12 @@ def test_dead_boards_do_not_stop_the_others_and_undelivered_news_is_repeated(ser
     assert told().count(f"1 cell failed from {first}.**") == 2
 
 
-def test_a_night_keeps_to_its_time_and_its_order_and_overlaps_no_other():
+def test_a_night_keeps_to_its_time_and_its_order_and_overlaps_no_other(sample_seconds):
+    sample_seconds(0.05)
     link_checkout()
     sizes = [16 * n for n in range(200, 0, -1)]
     write_study({**CTR, "workload": "latency"}, {**CTR, "size": sizes})
-    write_lab(here=HERE, nightly={"time": "25 s"})
+    write_lab(here=HERE, nightly={"time": "12 s"})
     with subprocess.Popen([BIN / "snakemake", *NIGHT]) as first:
         while not list(Path("results").glob("*/night.json")):
             assert first.poll() is None

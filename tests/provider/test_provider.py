@@ -18,6 +18,7 @@ from offloadbench.build.cache import run_tool
 from offloadbench.build.openssl_cnf import MachineSettings, with_provider
 from offloadbench.build.provider import ensure_provider
 from offloadbench.build.verilator import ensure_model
+from offloadbench.cli.provider import export
 from offloadbench.spec.variant import load_variant
 from offloadbench.tunnels.keys import identity
 from support.openssl import offers, stricter_settings
@@ -289,7 +290,9 @@ def test_the_written_settings_keep_this_machines_own():
 )
 def test_the_written_settings_keep_any_machines_own(monkeypatch, theirs, providers, has_md5):
     stricter_settings(monkeypatch, theirs)
-    env = exported()
+    # In this process: a new Python would find no hash function under some of these.
+    export(Path("built"), "suite", "")
+    env = {**os.environ, "OPENSSL_CONF": str(Path("built/openssl.cnf").absolute())}
     listed = openssl("list -providers", env).decode()
     assert set(re.findall(r"^  (\w+)$", listed, re.MULTILINE)) == {"offloadbench", *providers}
     md5 = subprocess.run(["openssl", "md5"], input=b"", env=env, capture_output=True)

@@ -30,7 +30,7 @@ def example(page, key):
 
 
 @pytest.mark.parametrize(
-    ("page", "count"), [("README.md", 8), ("docs/studies.md", 24), ("docs/profiles.md", 6)]
+    ("page", "count"), [("README.md", 8), ("docs/studies.md", 28), ("docs/profiles.md", 6)]
 )
 def test_the_example_studies_can_run(folder, page, count):
     file = example(page, "title")
