@@ -11,6 +11,7 @@ from statistics import fmean
 
 from offloadbench import stats
 from offloadbench.build.agent import Toolchain, ensure_agent
+from offloadbench.kinds.algorithms.reference import generated, sha256
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
@@ -21,7 +22,6 @@ from offloadbench.tunnels.link import NAMESPACE_ADDRESSES, Link, between_namespa
 from offloadbench.tunnels.traffic import Timing, send_file, time_round_trips
 from offloadbench.tunnels.tunnel import Offload, Tunnel
 from offloadbench.workloads.crossing import PATIENCE, PINGS
-from offloadbench.workloads.reference import generated, sha256
 
 ROUNDS = 6
 BITS_PER_SECOND = 100_000_000

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from offloadbench import stats
 from offloadbench.build.agent import Toolchain, ensure_agent
+from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell, Reply
@@ -22,7 +23,6 @@ from offloadbench.spec.matrix import DEFAULTS
 from offloadbench.spec.units import format_size
 from offloadbench.store.metrics import main_value
 from offloadbench.workloads.batch import WORKLOADS
-from offloadbench.workloads.reference import Keyed
 
 ROUNDS = 21
 COMMAND_RUNS = 5

@@ -31,7 +31,7 @@ static void process_end(struct session *session, uint8_t *bytes, size_t length)
         length -= TAG_BYTES;
         memcpy(result, bytes + length, TAG_BYTES);
     }
-    if ((task->padded || task->mode == MODE_MODEXP) && length % task->block_bytes)
+    if ((task->padded || task->is_operation) && length % task->block_bytes)
         fail("the input is not whole blocks of %zu bytes. It was cut short, or is not for %s.",
              task->block_bytes, task->algorithm);
     process(session, bytes, length);

@@ -9,16 +9,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-static const uint32_t numbers[MODE_MODEXP + 1] = {
-    [MODE_ECB] = CRYPTODEV_AES_ECB,
-    [MODE_CBC] = CRYPTODEV_AES_CBC,
-    [MODE_CTR] = CRYPTODEV_AES_CTR,
-    [MODE_GCM] = CRYPTODEV_AES_GCM,
-    [MODE_SHA1] = CRYPTODEV_SHA1,
-    [MODE_SHA256] = CRYPTODEV_SHA256,
-    [MODE_HMAC_SHA256] = CRYPTODEV_HMAC_SHA256,
-};
-
 static void open_cryptodev(struct kernel_session *session, const char *wanted)
 {
     const struct task *task = session->base.task;
@@ -26,7 +16,7 @@ static void open_cryptodev(struct kernel_session *session, const char *wanted)
         skip("/dev/crypto cannot be opened: %s. Load the module of cryptodev-linux, or use the "
              "path afalg.",
              strerror(errno));
-    uint32_t number = numbers[task->mode], key_bytes = (uint32_t)task->key_bytes;
+    uint32_t number = task->cryptodev_number, key_bytes = (uint32_t)task->key_bytes;
     struct cryptodev_session asked =
         task->has_output
             ? (struct cryptodev_session){.cipher = number, .key_bytes = key_bytes, .key = task->key}

@@ -5,16 +5,6 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-enum {
-    CRYPTODEV_AES_CBC = 11,
-    CRYPTODEV_SHA1 = 14,
-    CRYPTODEV_HMAC_SHA256 = 18,
-    CRYPTODEV_AES_CTR = 21,
-    CRYPTODEV_AES_ECB = 23,
-    CRYPTODEV_AES_GCM = 50,
-    CRYPTODEV_SHA256 = 104,
-};
-
 enum { CRYPTODEV_UPDATE = 1 << 0, CRYPTODEV_FINAL = 1 << 1, CRYPTODEV_RESET = 1 << 6 };
 enum { CRYPTODEV_IS_ACCELERATOR = 1 };
 

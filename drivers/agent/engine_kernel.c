@@ -8,18 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const names[MODE_MODEXP + 1] = {
-    [MODE_ECB] = "ecb(aes)",
-    [MODE_CBC] = "cbc(aes)",
-    [MODE_CTR] = "ctr(aes)",
-    [MODE_GCM] = "gcm(aes)",
-    [MODE_CHACHA20] = "chacha20",
-    [MODE_CHACHA20_POLY1305] = "rfc7539(chacha20,poly1305)",
-    [MODE_SHA1] = "sha1",
-    [MODE_SHA256] = "sha256",
-    [MODE_HMAC_SHA256] = "hmac(sha256)",
-};
-
 static char driver_in_use[DRIVER_NAME_BYTES];
 
 /* The best that is from the module `text`, or has it in its name. */
@@ -41,7 +29,7 @@ static struct session *open_door(const struct engine *engine, const struct door 
                                  const struct task *task)
 {
     struct kernel_session *own = allocate(sizeof *own);
-    *own = (struct kernel_session){{engine, task, false, NULL}, door, .name = names[task->mode]};
+    *own = (struct kernel_session){{engine, task, false, NULL}, door, .name = task->linux_name};
     if (!own->name)
         fail("the kernel is not asked for %s", task->algorithm);
     if (has_option("driver")) {
@@ -99,10 +87,10 @@ static void encipher(struct kernel_session *own, const uint8_t *in, uint8_t *out
         part = length - at < own->door->most_bytes ? length - at : own->door->most_bytes;
         uint8_t next[MAX_IV_BYTES];
         task_iv_after(task, own->iv, part, next);
-        if (task->mode == MODE_CBC && task->decrypt)
+        if (task->chaining == CHAINING_CBC && task->decrypt)
             memcpy(next, in + at + part - AES_BLOCK_BYTES, AES_BLOCK_BYTES);
         need_kernel(own, own->door->crypt(own, in + at, part, out + at, part));
-        if (task->mode == MODE_CBC && !task->decrypt)
+        if (task->chaining == CHAINING_CBC && !task->decrypt)
             memcpy(next, out + at + part - AES_BLOCK_BYTES, AES_BLOCK_BYTES);
         memcpy(own->iv, next, sizeof next);
     }

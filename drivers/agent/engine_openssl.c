@@ -42,8 +42,9 @@ static EVP_MD_CTX *open_digest(const struct task *task, struct evp_source from)
 
 static EVP_MAC_CTX *open_mac(const struct task *task, struct evp_source from)
 {
-    OSSL_PARAM digest[] = {OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, "sha256", 6),
-                           OSSL_PARAM_END, OSSL_PARAM_END};
+    OSSL_PARAM digest[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, (char *)task->hmac_digest, 0),
+        OSSL_PARAM_END, OSSL_PARAM_END};
     EVP_MAC *mac = EVP_MAC_fetch(from.library, "hmac", from.query);
     if (!mac && from.query) {
         /* OpenSSL's own HMAC, over the plug-in's digest. */
@@ -63,7 +64,7 @@ struct session *evp_open_from(const struct task *task, struct evp_source source)
     evp->base = (struct session){.engine = &openssl_engine, .task = task};
     if (task->has_output)
         evp->cipher = open_cipher(task, source);
-    else if (task->mode == MODE_HMAC_SHA256)
+    else if (task->hmac_digest)
         evp->mac = open_mac(task, source);
     else
         evp->digest = open_digest(task, source);
@@ -77,7 +78,7 @@ struct session *evp_open(const struct task *task, OSSL_LIB_CTX *library)
 
 static struct session *open_session(const struct task *task)
 {
-    return task->mode == MODE_MODEXP ? modexp_engine.open(task) : evp_open(task, NULL);
+    return task->is_operation ? modexp_engine.open(task) : evp_open(task, NULL);
 }
 
 static void close_session(struct session *session)

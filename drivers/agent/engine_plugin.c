@@ -61,9 +61,10 @@ static OSSL_LIB_CTX *load_provider(void)
 
 static bool provider_offers(OSSL_LIB_CTX *library, const struct task *task)
 {
-    bool is_mac = task->mode == MODE_HMAC_SHA256;
+    bool is_mac = task->hmac_digest;
     EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, task->algorithm, NOT_DEFAULT);
-    EVP_MD *digest = EVP_MD_fetch(library, is_mac ? "sha256" : task->algorithm, NOT_DEFAULT);
+    EVP_MD *digest =
+        EVP_MD_fetch(library, is_mac ? task->hmac_digest : task->algorithm, NOT_DEFAULT);
     EVP_MAC *mac = is_mac ? EVP_MAC_fetch(library, "hmac", NOT_DEFAULT) : NULL;
     bool is_offered = cipher || digest || mac;
     EVP_CIPHER_free(cipher);

@@ -142,7 +142,7 @@ static void wait_for_answer(struct session *session)
     await(&own->answered);
     own->is_pending = false;
     own->progress++;
-    if (session->task->mode == MODE_CBC && !session->task->decrypt)
+    if (session->task->chaining == CHAINING_CBC && !session->task->decrypt)
         memcpy(own->iv, own->out + own->out_length - AES_BLOCK_BYTES, AES_BLOCK_BYTES);
 }
 
@@ -197,7 +197,7 @@ static void submit(struct session *session, const uint8_t *in, uint8_t *out, siz
     size_t rest = length % own->word, body = length - rest;
     memcpy(last, in + body, rest);
     task_iv_after(task, own->iv, length, iv);
-    if (task->mode == MODE_CBC && task->decrypt)
+    if (task->chaining == CHAINING_CBC && task->decrypt)
         memcpy(iv, in + length - AES_BLOCK_BYTES, AES_BLOCK_BYTES);
     memcpy(own->iv, iv, sizeof iv);
 

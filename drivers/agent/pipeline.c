@@ -84,7 +84,7 @@ static void read_chunk(struct pipeline *pipeline, struct slot *slot)
     if (pipeline->storage_rate)
         await_storage(pipeline, asked_ns, slot->length);
     task_iv_after(task, task->iv, offset, slot->iv);
-    if (task->mode == MODE_CBC && offset && pipeline->shape.workers > 1)
+    if (task->chaining == CHAINING_CBC && offset && pipeline->shape.workers > 1)
         read_exactly(pipeline, slot->iv, AES_BLOCK_BYTES, offset - AES_BLOCK_BYTES);
 }
 

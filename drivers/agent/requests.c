@@ -95,7 +95,7 @@ static void open_load(struct load *load)
     load->out = allocate(load->piece + TAG_BYTES);
     load->last = allocate(load->piece + TAG_BYTES);
     generate(load->in, load->piece, 0);
-    if (load->task.mode == MODE_MODEXP)
+    if (load->task.is_operation)
         for (size_t base = 0; base < load->piece; base += load->task.block_bytes)
             load->in[base] &= 0x7f; /* below any modulus of full length */
 

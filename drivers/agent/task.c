@@ -3,51 +3,44 @@
 #include "options.h"
 #include "record.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
-static const struct family {
-    const char *pattern;
-    enum mode mode;
-    size_t block_bytes, iv_bytes, result_bytes;
-} families[] = {
-    {"copy", MODE_COPY, 1, 0, 0},
-    {"read", MODE_READ, 1, 0, 0},
-    {"aes-*-ecb", MODE_ECB, 16, 0, 0},
-    {"aes-*-cbc", MODE_CBC, 16, 16, 0},
-    {"aes-*-ctr", MODE_CTR, 16, 16, 0},
-    {"aes-*-gcm", MODE_GCM, 16, 12, TAG_BYTES},
-    {"chacha20", MODE_CHACHA20, 64, 16, 0},
-    {"chacha20-poly1305", MODE_CHACHA20_POLY1305, 64, 12, TAG_BYTES},
-    {"sha1", MODE_SHA1, 64, 0, 20},
-    {"sha256", MODE_SHA256, 64, 0, 32},
-    {"hmac-sha256", MODE_HMAC_SHA256, 64, 0, 32},
-    {"modexp-*", MODE_MODEXP, 0, 0, 0},
+#ifdef AGENT_DRIVES
+#include "algorithm.h"
+#define IN_DRIVER(id) id
+_Static_assert(MAX_DRIVEN_IV_BYTES <= ACCEL_MAX_IV_BYTES &&
+                   MAX_DRIVEN_RESULT_BYTES <= ACCEL_MAX_RESULT_BYTES &&
+                   MAX_DRIVEN_PENDING_BYTES <= ACCEL_MAX_PENDING_BYTES,
+               "An algorithm does not fit the driver's buffers. Enlarge them in algorithm.h.");
+#else
+#define IN_DRIVER(id) NOT_IN_DRIVER
+#endif
+
+static const struct task algorithms[] = {
+    {.algorithm = "copy",
+     .block_bytes = 1,
+     .has_output = true,
+     .driver_id = IN_DRIVER(ACCEL_LOOPBACK)},
+    {.algorithm = "read", .block_bytes = 1, .driver_id = NOT_IN_DRIVER},
+    ALGORITHM_ROWS,
 };
 
-static const struct family *find_family(const char *algorithm)
+static const struct task *find_algorithm(const char *name)
 {
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
-        if (!fnmatch(families[i].pattern, algorithm, 0))
-            return &families[i];
-    fail("there is no algorithm %s", algorithm);
+    for (size_t i = 0; i < sizeof algorithms / sizeof *algorithms; i++)
+        if (!strcmp(algorithms[i].algorithm, name))
+            return &algorithms[i];
+    fail("there is no algorithm %s", name);
 }
 
 struct task task_from_options(void)
 {
-    struct task task = {.algorithm = option_text("algorithm")};
-    const struct family *family = find_family(task.algorithm);
-    task.mode = family->mode;
+    struct task task = *find_algorithm(option_text("algorithm"));
     task.decrypt = !strcmp(option_text("op"), "decrypt");
     task.key_bytes = option_hex("key", task.key, sizeof task.key);
-    task.iv_bytes = option_hex("iv", task.iv, sizeof task.iv);
     task.associated_bytes = option_hex("associated", task.associated, sizeof task.associated);
-    task.block_bytes = task.mode == MODE_MODEXP ? task.key_bytes / 2 : family->block_bytes;
-    task.result_bytes = family->result_bytes;
-    task.padded = task.mode == MODE_ECB || task.mode == MODE_CBC;
-    task.authenticated = task.mode == MODE_GCM || task.mode == MODE_CHACHA20_POLY1305;
-    task.has_output = task.mode != MODE_READ && (task.authenticated || !task.result_bytes);
-    if (task.iv_bytes != family->iv_bytes || !task.block_bytes)
+    if (option_hex("iv", task.iv, sizeof task.iv) != task.iv_bytes ||
+        (task.is_operation && task.key_bytes != 2 * task.block_bytes))
         fail("the key or IV does not suit %s", task.algorithm);
     return task;
 }
@@ -55,11 +48,11 @@ struct task task_from_options(void)
 void task_iv_after(const struct task *task, const uint8_t *first, uint64_t offset, uint8_t *iv)
 {
     memcpy(iv, first, MAX_IV_BYTES);
-    /* AES counts in all 16 bytes, big-endian; OpenSSL's ChaCha20 in the first 8, little-endian. */
-    int counter_bytes = task->mode == MODE_CTR ? 16 : task->mode == MODE_CHACHA20 ? 8 : 0;
+    bool is_big_endian = task->chaining == CHAINING_BIG_ENDIAN_128;
+    int counter_bytes = is_big_endian ? 16 : task->chaining == CHAINING_LITTLE_ENDIAN_64 ? 8 : 0;
     uint64_t carry = offset / task->block_bytes;
     for (int i = 0; i < counter_bytes; i++, carry >>= 8) {
-        uint8_t *digit = &iv[task->mode == MODE_CTR ? 15 - i : i];
+        uint8_t *digit = &iv[is_big_endian ? 15 - i : i];
         carry += *digit;
         *digit = (uint8_t)carry;
     }

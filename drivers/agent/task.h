@@ -6,36 +6,30 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Generated at each build, by build/algorithm_table.py. */
+#include "algorithms.h"
+
 #define AES_BLOCK_BYTES 16
 #define TAG_BYTES 16
-#define MAX_IV_BYTES 16
-#define MAX_RESULT_BYTES 32
+#define NOT_IN_DRIVER (-1)
 
-enum mode {
-    MODE_COPY,
-    MODE_READ,
-    MODE_ECB,
-    MODE_CBC,
-    MODE_CTR,
-    MODE_GCM,
-    MODE_CHACHA20,
-    MODE_CHACHA20_POLY1305,
-    MODE_SHA1,
-    MODE_SHA256,
-    MODE_HMAC_SHA256,
-    MODE_MODEXP,
-};
+/* How a chunk's IV follows from the chunk before: from its last block, or by counting blocks. */
+enum chaining { CHAINING_NONE, CHAINING_CBC, CHAINING_BIG_ENDIAN_128, CHAINING_LITTLE_ENDIAN_64 };
 
 struct task {
     const char *algorithm;
-    enum mode mode;
+    const char *hmac_digest, *linux_name; /* NULL where it has none */
+    uint32_t cryptodev_number;
+    int driver_id; /* an `enum accel_algorithm` */
+    enum chaining chaining;
+    bool is_operation; /* an exponentiation, of each block by itself */
     bool decrypt;
     bool padded;        /* a file of it ends in PKCS#7 padding */
     bool authenticated; /* a file of it ends in a tag */
     bool has_output;    /* false where only the result comes out */
     size_t block_bytes;
     size_t result_bytes; /* of the digest or tag */
-    uint8_t key[1024], iv[MAX_IV_BYTES], associated[64];
+    uint8_t key[MAX_KEY_BYTES], iv[MAX_IV_BYTES], associated[64];
     size_t key_bytes, iv_bytes, associated_bytes;
 };
 

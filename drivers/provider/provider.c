@@ -5,14 +5,13 @@
 
 #include "settings.h"
 
-#define MAX_ALGORITHMS 16
 #define SHORTEST_MODEXP_KEY_BYTES 32
 
 struct provider provider;
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 static unsigned loads;
-static OSSL_ALGORITHM ciphers[MAX_ALGORITHMS], digests[MAX_ALGORITHMS];
+static OSSL_ALGORITHM *ciphers, *digests;
 static bool has_public_keys;
 
 void provider_preset(struct accel *device, unsigned operations)
@@ -32,14 +31,24 @@ static bool design_has(enum accel_algorithm algorithm, size_t key_bytes)
     return has;
 }
 
-/* OpenSSL knows an algorithm's other names from its own providers. */
-static OSSL_ALGORITHM *add(OSSL_ALGORITHM *list, const struct offer *offer)
+/* Appends to a list that ends in zeros. OpenSSL knows an algorithm's other names by itself. */
+static bool add(OSSL_ALGORITHM **list, const struct offer *offers)
 {
-    for (; offer->names; offer++)
+    size_t count = 0, more = 0;
+    while (*list && (*list)[count].algorithm_names)
+        count++;
+    while (offers[more].names)
+        more++;
+    OSSL_ALGORITHM *grown = OPENSSL_realloc(*list, (count + more + 1) * sizeof *grown);
+    if (!grown)
+        return false;
+    for (const struct offer *offer = offers; offer->names; offer++)
         if (design_has(offer->algorithm, offer->key_bytes))
-            *list++ = (OSSL_ALGORITHM){offer->names, PROVIDER_PROPERTY, offer->functions, NULL};
-    *list = (OSSL_ALGORITHM){0};
-    return list;
+            grown[count++] =
+                (OSSL_ALGORITHM){offer->names, PROVIDER_PROPERTY, offer->functions, NULL};
+    grown[count] = (OSSL_ALGORITHM){0};
+    *list = grown;
+    return true;
 }
 
 static const OSSL_ALGORITHM *query(void *unused, int operation, int *uncached)
@@ -67,6 +76,9 @@ static void stop(void)
     if (provider.software)
         OSSL_PROVIDER_unload(provider.software);
     OSSL_LIB_CTX_free(provider.library);
+    OPENSSL_free(ciphers);
+    OPENSSL_free(digests);
+    ciphers = digests = NULL;
     provider.software = NULL;
     provider.library = NULL;
     if (!provider.is_preset)
@@ -79,11 +91,11 @@ static bool start(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core)
         return false;
     provider.library = OSSL_LIB_CTX_new();
     provider.software = provider.library ? OSSL_PROVIDER_load(provider.library, "default") : NULL;
-    add(add(ciphers, cipher_offers), aead_offers);
-    add(digests, digest_offers);
+    bool listed =
+        add(&ciphers, cipher_offers) && add(&ciphers, aead_offers) && add(&digests, digest_offers);
     has_public_keys = provider.operations & PROVIDER_PUBLIC_KEY &&
                       (!provider.device || design_has(ACCEL_MODEXP, SHORTEST_MODEXP_KEY_BYTES));
-    if (provider.software && (!has_public_keys || public_keys_start()))
+    if (listed && provider.software && (!has_public_keys || public_keys_start()))
         return true;
     stop();
     return false;

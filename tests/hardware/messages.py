@@ -7,7 +7,8 @@ from cryptography.hazmat.primitives import hashes, hmac
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
 from hardware.driver import TAG_BYTES
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.spec.variant import load_variant, variant_names
 
 
@@ -18,7 +19,7 @@ def declared(kinds=("cipher", "aead", "digest")):
         for variant in variant_names()
         for algorithm, ops in load_variant(variant).algorithms.items()
         for op in ops
-        if ALGORITHMS[algorithm].kind in kinds
+        if ALGORITHMS[algorithm].shape.value in kinds
     ]
 
 
@@ -59,7 +60,7 @@ class Messages:
         self.algorithm, self.op = ALGORITHMS[algorithm], op
         self.random = random.Random(f"{algorithm} {op} {seed}")
         key = bytearray(self.random.randbytes(self.algorithm.key_bytes))
-        if self.algorithm.kind == "modexp":
+        if self.algorithm.shape is Shape.OPERATION:
             key[0] |= 0x80
             key[self.algorithm.block_bytes - 1] |= 1
         self.key = bytes(key)
@@ -72,11 +73,11 @@ class Messages:
         return length + -length % self.algorithm.block_bytes * self.algorithm.whole_blocks
 
     def make(self, length, iv=None):
-        name, kind, draw = self.algorithm.name, self.algorithm.kind, self.random.randbytes
+        name, kind, draw = self.algorithm.name, self.algorithm.shape.value, self.random.randbytes
         iv = draw(self.algorithm.iv_bytes) if iv is None else iv
         associated = draw(self.random.choice([0, 5, 16, 70])) if kind == "aead" else b""
         text = draw(self.fit(length))
-        if kind == "modexp":
+        if kind == "operation":
             size = self.algorithm.block_bytes
             text = b"".join(b"\0" + text[at + 1 : at + size] for at in range(0, len(text), size))
         output, result = _answer(name, self.key, iv, associated, text)
@@ -95,7 +96,7 @@ class Messages:
 
 
 def _answer(name, key, iv, associated, text):
-    kind = ALGORITHMS[name].kind
+    kind = ALGORITHMS[name].shape.value
     if kind == "aead":
         sealer = aead.AESGCM(key) if name.endswith("gcm") else aead.ChaCha20Poly1305(key)
         sealed = sealer.encrypt(iv, text, associated)
@@ -105,7 +106,7 @@ def _answer(name, key, iv, associated, text):
         state = hmac.HMAC(key, function) if key else hashes.Hash(function)
         state.update(text)
         return b"", state.finalize()
-    if kind == "modexp":
+    if kind == "operation":
         size = len(key) // 2
         modulus, exponent = int.from_bytes(key[:size]), int.from_bytes(key[size:])
         bases = (int.from_bytes(text[at : at + size]) for at in range(0, len(text), size))

@@ -4,7 +4,7 @@ import pytest
 
 from hardware.driver import Device, DriverError
 from hardware.messages import Messages, declared
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.target import shipped_boards
 from offloadbench.spec.variant import load_variant
 
@@ -63,7 +63,7 @@ def test_64_kib_reach_nine_tenths_of_the_slower_of_core_and_bus(
     assert 0.9 <= share <= 1
 
 
-@pytest.mark.parametrize(CASE, [case for case in declared(["modexp"]) if "1024" in case[1]])
+@pytest.mark.parametrize(CASE, [case for case in declared(["operation"]) if "1024" in case[1]])
 def test_modexp_outlasts_the_watchdog_and_a_reset_in_its_declared_cycles(variant, algorithm, op):
     """One base stands for 64 KiB of them, which would take 270 million cycles."""
     messages = Messages(algorithm, op)

@@ -8,7 +8,7 @@ import pytest
 from hardware.driver import FILLER, Buffer, Device, DriverError
 from hardware.messages import Messages, declared
 from offloadbench.build.verilator import design_hash
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.variant import variant_names
 
 AWKWARD_LENGTHS = (0, 1, 15, 16, 17, 55, 56, 63, 64, 65, 127, 129, 513, 4099)
@@ -180,7 +180,7 @@ def test_a_wrong_tag_releases_no_plaintext(device, messages, spoilt):
 
 def _keyed_cases():
     """For each variant and kind of key, the case with the longest."""
-    cases = declared(["cipher", "aead", "digest", "modexp"])
+    cases = declared(["cipher", "aead", "digest", "operation"])
     keyed = [case for case in cases if 0 < ALGORITHMS[case[1]].key_bytes <= 256]
     return list({(case[0], case[1].split("-")[0]): case for case in keyed}.values())
 

@@ -10,7 +10,8 @@ import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 
 from offloadbench.errors import BadInput, OffloadbenchError
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.workloads.crypt import crypt
 from support.running import BIN, command
@@ -28,9 +29,9 @@ def through(engine, algorithm, data, key=b"", iv=b"", decrypt=False):
 
 def expected(algorithm, data, key, iv):
     name = algorithm.name
-    if algorithm.kind == "digest":
+    if algorithm.shape is Shape.DIGEST:
         return hmac.digest(key, data, "sha256") if key else hashlib.new(name, data).digest()
-    if algorithm.kind == "aead":
+    if algorithm.shape is Shape.AEAD:
         return (AESGCM if "gcm" in name else ChaCha20Poly1305)(key).encrypt(iv, data, None)
     options = ["-K", key.hex(), *(["-iv", iv.hex()] if iv else [])]
     return subprocess.check_output(["openssl", "enc", f"-{name}", *options], input=data)
@@ -50,7 +51,9 @@ def check(engine, name, lengths):
             assert through(engine, name, output, key, iv, decrypt=True) == data, length
 
 
-@pytest.mark.parametrize("name", [n for n, each in ALGORITHMS.items() if each.kind != "modexp"])
+@pytest.mark.parametrize(
+    "name", [n for n, each in ALGORITHMS.items() if each.shape is not Shape.OPERATION]
+)
 def test_software_matches(name):
     # The agent reads 256 KiB at a time, and holds 16 bytes back.
     check("openssl", name, [0, 1, 16, 2**18, 2**18 + 16, 2**19 + 17])
@@ -60,7 +63,7 @@ def test_software_matches(name):
 @pytest.mark.parametrize("variant", sorted(set(variant_names()) - {"modexp"}))
 def test_hardware_matches(variant):
     for name in load_variant(variant).algorithms:
-        if ALGORITHMS[name].kind != "modexp" and "aes-1" not in name:
+        if ALGORITHMS[name].shape is not Shape.OPERATION and "aes-1" not in name:
             check(variant, name, [0, 1003])
 
 

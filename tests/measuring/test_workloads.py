@@ -5,14 +5,15 @@ import random
 
 import pytest
 
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.variant import load_variant, variant_names
 from support.openssl import offered_rows
 from support.running import CTR, measure, row, rows, sample_files
 
 pytestmark = pytest.mark.usefixtures("folder")
-STREAMS = [name for name, algorithm in ALGORITHMS.items() if algorithm.kind != "modexp"]
+STREAMS = [name for name, algorithm in ALGORITHMS.items() if algorithm.shape is not Shape.OPERATION]
 BOTH = ["encrypt", "decrypt"]
 FILE = {"workload": "file", "folder": "tmpfs"}
 
@@ -45,14 +46,14 @@ def test_software_runs_every_algorithm(entry):
 def test_hardware_runs_in_every_workload_that_suits_it(variant):
     offered = load_variant(variant).algorithms
     # One algorithm of each kind: the hardware's own tests cover the rest.
-    chosen = {ALGORITHMS[name].kind: name for name in reversed(offered)}
+    chosen = {ALGORITHMS[name].shape.value: name for name in reversed(offered)}
     entries = [
         {
             "engine": variant,
             "algorithm": name,
             "op": list(offered[name])[-1],
-            "workload": ["latency"] if kind == "modexp" else ["sink", "latency", "file"],
-            "size": 128 if kind == "modexp" else 2064,
+            "workload": ["latency"] if kind == "operation" else ["sink", "latency", "file"],
+            "size": 128 if kind == "operation" else 2064,
         }
         for kind, name in chosen.items()
     ]

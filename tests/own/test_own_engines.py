@@ -13,8 +13,8 @@ import pytest
 import yaml
 
 from offloadbench.errors import BadInput
+from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.spec.lab import load_lab
-from offloadbench.workloads.reference import Keyed
 from support.running import CTR, faulty, measure, plan, report, row, rows, write_lab
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -10,20 +10,6 @@ struct hardware_session {
     struct accel_session *accel;
 };
 
-static const enum accel_algorithm algorithms[] = {
-    [MODE_COPY] = ACCEL_LOOPBACK,
-    [MODE_ECB] = ACCEL_AES_ECB,
-    [MODE_CBC] = ACCEL_AES_CBC,
-    [MODE_CTR] = ACCEL_AES_CTR,
-    [MODE_GCM] = ACCEL_AES_GCM,
-    [MODE_CHACHA20] = ACCEL_CHACHA20,
-    [MODE_CHACHA20_POLY1305] = ACCEL_CHACHA20_POLY1305,
-    [MODE_SHA1] = ACCEL_SHA1,
-    [MODE_SHA256] = ACCEL_SHA256,
-    [MODE_HMAC_SHA256] = ACCEL_HMAC_SHA256,
-    [MODE_MODEXP] = ACCEL_MODEXP,
-};
-
 static struct accel_session *accel_of(const struct session *session)
 {
     return ((const struct hardware_session *)session)->accel;
@@ -31,7 +17,9 @@ static struct accel_session *accel_of(const struct session *session)
 
 static struct session *open_session(const struct task *task)
 {
-    struct accel_key key = {algorithms[task->mode], task->decrypt, task->key, task->key_bytes};
+    if (task->driver_id == NOT_IN_DRIVER)
+        fail("our driver has no %s", task->algorithm);
+    struct accel_key key = {task->driver_id, task->decrypt, task->key, task->key_bytes};
     struct hardware_session *own = allocate(sizeof *own);
     need_driver(accel_session_open(hardware(), &key, &own->accel), "set the key");
     own->base = (struct session){&direct_engine, task, accel_has_sink(own->accel), NULL};
@@ -56,7 +44,7 @@ static void submit(struct session *session, const uint8_t *in, uint8_t *out, siz
 {
     out = session->task->has_output ? out : NULL;
     enum accel_status status = accel_submit(accel_of(session), in, out, length);
-    if (status == ACCEL_BAD_ARGUMENT && session->task->mode == MODE_MODEXP)
+    if (status == ACCEL_BAD_ARGUMENT && session->task->is_operation)
         fail(BASE_TOO_LARGE);
     need_driver(status, "submit a request");
 }

@@ -8,7 +8,7 @@ from itertools import permutations
 
 from offloadbench.analysis.axes import Row, but_for
 from offloadbench.analysis.scaling import family
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.simulation import BEAT_BYTES
 
 FORMULA = (

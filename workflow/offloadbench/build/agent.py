@@ -9,6 +9,7 @@ from pathlib import Path
 
 from offloadbench import paths
 from offloadbench.build import cross_openssl
+from offloadbench.build.algorithm_table import algorithm_header
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
 from offloadbench.build.known_answers import check_known_answers
 from offloadbench.errors import MissingTool
@@ -155,12 +156,13 @@ def _agent_name(toolchain: Toolchain, has_openssl: bool) -> str:
     tools = [Path(compiler[0]), *([_libcrypto(toolchain)] if has_openssl else [])]
     versions = [(tool.stat().st_size, tool.stat().st_mtime) for tool in tools]
     files = [*_sources(toolchain), *filter(Path.is_file, named)]
-    return f"agent-{source_hash(files, compiler, versions)}"
+    return f"agent-{source_hash(files, compiler, versions, algorithm_header())}"
 
 
 def ensure_agent(toolchain: Toolchain) -> Path:
     def build(folder: Path) -> None:
-        command = compiler_for(toolchain)
+        (folder / "algorithms.h").write_text(algorithm_header(), encoding="utf-8")
+        command = [*compiler_for(toolchain), f"-I{folder}"]
         if toolchain.drives:
             command += ["-DAGENT_DRIVES", *DRIVER_FLAGS]
         sources = [file for file in _sources(toolchain) if file.suffix == ".c"]

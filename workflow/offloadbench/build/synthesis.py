@@ -23,8 +23,9 @@ from offloadbench.build import design as rtl
 from offloadbench.build import synthesis_reports as reports
 from offloadbench.build.cache import ensure_built, run_tool
 from offloadbench.errors import BadInput, MissingTool, OffloadbenchError
+from offloadbench.names import unknown
 from offloadbench.spec.catalogue import named_files
-from offloadbench.spec.document import Model, read_document, unknown
+from offloadbench.spec.document import Model, read_document
 from offloadbench.spec.variant import Variant, load_variant, variant_names
 
 CORES = paths.HDL / "synthesis"

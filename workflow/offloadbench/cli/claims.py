@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.document import unknown
+from offloadbench.names import unknown
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.study import Study
 from offloadbench.spec.target import target_names

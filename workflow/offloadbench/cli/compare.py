@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from offloadbench.errors import BadInput
+from offloadbench.names import unknown
 from offloadbench.report.comparison import Side, write_comparison
 from offloadbench.report.index import write_index
 from offloadbench.report.results import records
 from offloadbench.spec.cell import short_hash
-from offloadbench.spec.document import unknown
 from offloadbench.store.metrics import MAIN_METRIC
 from offloadbench.store.records import read_manifest
 from offloadbench.store.run import DASHBOARD, find_run

@@ -20,8 +20,8 @@ from offloadbench.lab import checkup, cyclone, governor, loaders, locks
 from offloadbench.lab.checkup import Check
 from offloadbench.lab.physical import Memory
 from offloadbench.lab.root import as_root
+from offloadbench.names import fold, unknown
 from offloadbench.spec.cell import OPENSSL, REAL, Cell
-from offloadbench.spec.document import fold, unknown
 from offloadbench.spec.lab import CARD, CYCLONE, LAB_FILE, LOCAL, Machine, load_lab, this_machine
 from offloadbench.spec.variant import variant_names
 from offloadbench.workloads.bring_up import bring_up

@@ -10,8 +10,8 @@ from pathlib import Path
 from offloadbench.cli.publish import publish
 from offloadbench.cli.request import run_named
 from offloadbench.errors import BadInput
+from offloadbench.names import fold
 from offloadbench.spec.cell import Cell
-from offloadbench.spec.document import fold
 from offloadbench.spec.fields import plain_name
 from offloadbench.store.pasted.curve import Curve, Point
 from offloadbench.store.pasted.text import MAX_BYTES, read_curves

@@ -24,8 +24,8 @@ from offloadbench.errors import BadInput, MissingTool
 from offloadbench.lab import locks
 from offloadbench.lab.probe import Probe
 from offloadbench.lab.shell import Unreachable
+from offloadbench.names import unknown
 from offloadbench.spec.cell import KERNEL_PATHS, Cell, short_hash
-from offloadbench.spec.document import unknown
 from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.store.records import Entry, Manifest, Synthesis, read_record, synthesis_file
 from offloadbench.store.samples import latest_attempt

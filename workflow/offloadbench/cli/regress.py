@@ -8,11 +8,11 @@ from pathlib import Path
 
 from offloadbench.analysis.alarms import Alarm, by_cause, judge
 from offloadbench.errors import BadInput
+from offloadbench.names import quoted
 from offloadbench.report import alarms as words
 from offloadbench.report.dashboard import render_dashboard
 from offloadbench.report.index import write_index
 from offloadbench.report.results import plural
-from offloadbench.spec.document import quoted
 from offloadbench.store.history import read_history
 from offloadbench.store.night import Acceptance, Acceptances
 from offloadbench.store.records import write_record

@@ -12,8 +12,8 @@ from pathlib import Path
 from offloadbench import paths
 from offloadbench.cli.claims import check_claims
 from offloadbench.errors import BadInput
+from offloadbench.names import fold, unknown
 from offloadbench.spec.cell import Cell
-from offloadbench.spec.document import fold, unknown
 from offloadbench.spec.fields import plain_name
 from offloadbench.spec.lab import (
     LOCAL,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from matplotlib.axes import Axes
 
 from offloadbench.analysis.axes import but_for
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.report import canvas
 from offloadbench.report.blocks import Drawing, Section, Table, Value, evidence_of
 from offloadbench.report.results import Results, Row, describe, group, number, records, varying
-from offloadbench.spec.algorithms import ALGORITHMS
 from offloadbench.store.metrics import CYCLE_METRICS
 
 MAX_BARS = 32

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, Field, ValidationInfo, model_validator
 
 from offloadbench import paths
-from offloadbench.spec.document import BEING_READ, KeyProblem, Model, fold, read_document, unknown
+from offloadbench.names import fold, unknown
+from offloadbench.spec.document import BEING_READ, KeyProblem, Model, read_document
 
 YAML = (".yaml", ".yml")
 # Leaves out hidden files, and an editor's or a file manager's copies.

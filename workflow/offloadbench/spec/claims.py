@@ -4,7 +4,8 @@ from typing import Annotated, Generic, Self, TypeVar
 
 from pydantic import BeforeValidator, FiniteFloat, PositiveFloat, model_validator
 
-from offloadbench.spec.document import KeyProblem, Model, fold, quoted
+from offloadbench.names import fold, quoted
+from offloadbench.spec.document import KeyProblem, Model
 from offloadbench.spec.fields import Name, OneOrMore, one_of
 
 # The study's own `Selection`, whose module imports this one.

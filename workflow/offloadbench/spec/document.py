@@ -1,8 +1,7 @@
 """Reads a YAML file into a model, or says where it is wrong and how to mend it."""
 
-import difflib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from offloadbench.errors import BadInput
+from offloadbench.names import fold, quoted, unknown
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 20
@@ -28,22 +28,6 @@ class KeyProblem(ValueError):
     def __init__(self, key: str, message: str) -> None:
         super().__init__(message)
         self.key = key
-
-
-def quoted(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")
-
-
-def unknown(what: str, name: object, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(str(name)[:60], known, n=1)
-    guess = f" Did you mean {close[0]}?" if close else ""
-    return f"unknown {what} {quoted(name)}.{guess} Use one of: {', '.join(known)}."
-
-
-def fold(name: object) -> str:
-    """Letter case and stray spaces make no difference to a name."""
-    return str(name).strip().lower()
 
 
 class Model(BaseModel):

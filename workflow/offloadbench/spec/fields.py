@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from offloadbench.spec.algorithms import ALGORITHMS
-from offloadbench.spec.document import KeyProblem, fold, quoted, unknown
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.names import fold, quoted, unknown
+from offloadbench.spec.document import KeyProblem
 
 
 @dataclass(frozen=True)

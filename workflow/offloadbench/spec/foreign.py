@@ -5,9 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Shape
+from offloadbench.names import fold, quoted
 from offloadbench.spec.cell import FOREIGN_KINDS, KERNEL, OPENSSL_ENGINE, PROVIDER, STREAM, Cell
-from offloadbench.spec.document import KeyProblem, Model, fold, quoted
+from offloadbench.spec.document import KeyProblem, Model
 from offloadbench.spec.fields import Command, OneOrMore, one_of
 from offloadbench.spec.units import format_size, parse_seconds
 
@@ -105,7 +107,7 @@ def foreign_obstacle(cell: Cell, described: Foreign | None) -> str | None:
     algorithm = ALGORITHMS.get(cell.algorithm or "")
     if algorithm is None or cell.workload not in ("file", "sink", "latency"):
         return f"{cell.engine} can run the workloads file, sink and latency. Use one of those."
-    if algorithm.kind == "modexp":
+    if algorithm.shape is Shape.OPERATION:
         return f"{cell.engine} cannot be asked for a bare exponentiation. Exclude it."
     if cell.kind != STREAM:
         return None
@@ -116,10 +118,10 @@ def foreign_obstacle(cell: Cell, described: Foreign | None) -> str | None:
     if cell.workers not in (None, 1):
         return "One worker drives a stream. Use one worker."
     # A counter mode is its own inverse, and `prepare` may set the direction.
-    has_ways = (algorithm.whole_blocks or algorithm.kind == "aead") and not described.prepare
+    has_ways = (algorithm.whole_blocks or algorithm.shape is Shape.AEAD) and not described.prepare
     needed = {
         "iv": algorithm.iv_bytes,
-        "length": algorithm.kind != "cipher",
+        "length": algorithm.shape is not Shape.CIPHER,
         "op": cell.op == "decrypt" and has_ways,
     }
     for field in (name for name in needed if needed[name] and name not in described.header):
@@ -127,7 +129,7 @@ def foreign_obstacle(cell: Cell, described: Foreign | None) -> str | None:
             f"To {cell.op} with {algorithm.name}, the logic needs the {field}. Add it to `header`."
         )
     most = cell.chunk or MAX_MESSAGE_BYTES
-    if algorithm.kind != "cipher" and (cell.size or 0) > most:
+    if algorithm.shape is not Shape.CIPHER and (cell.size or 0) > most:
         return (
             "A stream takes a digest's or an AEAD's message in one piece. "
             f"Use a size of at most {format_size(most)}{', or a larger chunk' * bool(cell.chunk)}."

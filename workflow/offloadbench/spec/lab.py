@@ -16,8 +16,9 @@ from pydantic import (
 )
 
 from offloadbench.errors import BadInput
+from offloadbench.names import fold, quoted, unknown
 from offloadbench.spec.cell import KERNEL_PATHS, Cell
-from offloadbench.spec.document import KeyProblem, Model, fold, quoted, read_document, unknown
+from offloadbench.spec.document import KeyProblem, Model, read_document
 from offloadbench.spec.fields import Command, LocalFile, LocalPath, MachineFolder, Name, one_of
 from offloadbench.spec.foreign import Engines
 from offloadbench.spec.target import Target, find_target, load_target, shipped_targets

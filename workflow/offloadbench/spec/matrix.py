@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.names import unknown
 from offloadbench.spec.cell import (
     AFTER,
     DEFAULT_COMPILER,
@@ -22,7 +23,6 @@ from offloadbench.spec.cell import (
     SIMULATED,
     Cell,
 )
-from offloadbench.spec.document import unknown
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.study import OPTIONAL_AXES, TUNNEL_AXES, WORKLOAD_AXES, Product, Study

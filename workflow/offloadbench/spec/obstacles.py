@@ -1,6 +1,7 @@
 """Why a cell cannot run, with the remedy, as far as that can be told before trying."""
 
-from offloadbench.spec.algorithms import ALGORITHMS, Algorithm
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
 from offloadbench.spec.cell import (
     AFALG,
     AFTER,
@@ -118,7 +119,7 @@ def _for_handshakes(cell: Cell) -> str | None:
 
 
 def _for_relay(cell: Cell) -> str | None:
-    if cell.workload != "sink" or ALGORITHMS[str(cell.algorithm)].kind not in ("cipher", "aead"):
+    if cell.workload != "sink" or not ALGORITHMS[str(cell.algorithm)].encrypts:
         return f"The path {cell.route} sends a cipher's output to the sink. Use the workload sink."
     return None
 
@@ -130,7 +131,7 @@ def _for_workload(cell: Cell, algorithm: Algorithm) -> str | None:
             return (
                 f"{algorithm.name} takes whole blocks. Use a multiple of {algorithm.block_bytes}."
             )
-    elif algorithm.kind == "modexp":
+    elif algorithm.shape is Shape.OPERATION:
         return "Exponentiation is not done to files. Use the workload sink or latency."
     elif cell.workers != 1 and cell.op not in algorithm.parallel_ops:
         return f"To {cell.op} with {algorithm.name}, each chunk needs the last. Use one worker."
@@ -141,7 +142,7 @@ def _for_workload(cell: Cell, algorithm: Algorithm) -> str | None:
 
 def _for_path(cell: Cell, algorithm: Algorithm) -> str | None:
     assert cell.size
-    if cell.route != DIRECT and algorithm.kind == "modexp":
+    if cell.route != DIRECT and algorithm.shape is Shape.OPERATION:
         return (
             f"The path {cell.route} has no bare exponentiation. "
             f"Use a variant's path {DIRECT}, or the workload connection-rate."
@@ -153,7 +154,7 @@ def _for_path(cell: Cell, algorithm: Algorithm) -> str | None:
     if algorithm.name.startswith("chacha20") and cell.route == CRYPTODEV:
         return f"cryptodev has no ChaCha20. Use the path {AFALG}."
     most = min(MAX_AEAD_BYTES[cell.route], cell.chunk or cell.size)
-    if algorithm.kind == "aead" and cell.size > most:
+    if algorithm.shape is Shape.AEAD and cell.size > most:
         return (
             f"The kernel takes an AEAD's message in one piece. Through {cell.route}, use a size "
             f"of at most {format_size(MAX_AEAD_BYTES[cell.route])}, and no smaller chunk."

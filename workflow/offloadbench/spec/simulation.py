@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.cell import AFTER, Cell
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.target import Fabric

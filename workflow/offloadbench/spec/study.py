@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 
 from offloadbench import paths
 from offloadbench.errors import BadInput
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.names import fold, quoted, unknown
 from offloadbench.spec.catalogue import Extendable, named_files
 from offloadbench.spec.cell import (
     COMPLETIONS,
@@ -22,7 +23,7 @@ from offloadbench.spec.cell import (
     SOFTWARE,
 )
 from offloadbench.spec.claims import Claim, Exhibit, Series
-from offloadbench.spec.document import KeyProblem, Model, fold, quoted, read_document, unknown
+from offloadbench.spec.document import KeyProblem, Model, read_document
 from offloadbench.spec.fields import LocalFile, Name, OneOrMore, machine_folder, one_of
 from offloadbench.spec.foreign import foreign_name
 from offloadbench.spec.handshakes import HANDSHAKES

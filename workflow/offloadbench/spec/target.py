@@ -9,8 +9,9 @@ from typing import Annotated
 from pydantic import NonNegativeInt, PositiveInt
 
 from offloadbench import paths
+from offloadbench.names import fold, unknown
 from offloadbench.spec.catalogue import YAML, Extendable, named_files
-from offloadbench.spec.document import Model, fold, read_document, unknown
+from offloadbench.spec.document import Model, read_document
 from offloadbench.spec.fields import LocalPath, Positive, one_of
 from offloadbench.spec.variant import load_variant
 

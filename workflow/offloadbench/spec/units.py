@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from offloadbench.spec.document import fold, quoted
+from offloadbench.names import fold, quoted
 
 _BYTES = {"": 1, "b": 1, "byte": 1, "bytes": 1}
 for _power, _prefix in enumerate("kmgtp", start=1):

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, time
 
 from dateutil import parser
 
-from offloadbench.spec.document import quoted
+from offloadbench.names import quoted
 
 _PLAIN = str.maketrans("\u2212", "-", " '\u00a0\u2019\u202f")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)\b")

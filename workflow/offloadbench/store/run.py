@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.document import unknown
+from offloadbench.names import unknown
 
 RESULTS = Path("results")
 LATEST = "latest"

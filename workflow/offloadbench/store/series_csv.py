@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.document import fold, quoted
+from offloadbench.names import fold, quoted
 from offloadbench.store.night import read_acceptances
 from offloadbench.store.notation import Unreadable, read_numbers, read_times
 from offloadbench.store.series import History, Moment, Series

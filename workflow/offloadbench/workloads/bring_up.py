@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.lab.checkup import Check
-from offloadbench.spec.algorithms import ALGORITHMS
 from offloadbench.spec.cell import POLLING, Cell
 from offloadbench.spec.variant import load_variant
 from offloadbench.workloads.engines import hardware_engine, prove_offload

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms.reference import generated, sha256
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Unreachable
 from offloadbench.spec import tunnels
@@ -22,7 +23,6 @@ from offloadbench.tunnels.tls import Tls
 from offloadbench.tunnels.traffic import Timing, send_file, time_round_trips
 from offloadbench.tunnels.tunnel import Offload, Tunnel
 from offloadbench.tunnels.wireguard import WireGuard
-from offloadbench.workloads.reference import generated, sha256
 from offloadbench.workloads.workload import Workload
 
 CARRIERS: dict[str | None, type[Tunnel]] = {

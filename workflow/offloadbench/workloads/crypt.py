@@ -13,19 +13,19 @@ from typing import IO
 
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.errors import BadInput, OffloadbenchError
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import LocalShell
-from offloadbench.spec.algorithms import ALGORITHMS, Algorithm
+from offloadbench.names import fold, unknown
 from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, PASSTHROUGH, SOFTWARE, Cell
-from offloadbench.spec.document import fold, unknown
 from offloadbench.spec.obstacles import lack
 from offloadbench.spec.study import engine_names
 from offloadbench.spec.target import DEFAULT_BOARD, shipped_boards
 from offloadbench.workloads.engines import Engine, simulated_engine, software_engine
 from offloadbench.workloads.password import Password, read_salt, write_salt
 
-MAX_HMAC_KEY_BYTES = 1024
 STANDARD_STREAM = Path("-")
 
 
@@ -52,7 +52,7 @@ def crypt(
     else:
         _check_for_password(engine, ALGORITHMS[name], key, iv)
         secret = Password.read(password, iterations)
-    hold_back = decrypt and ALGORITHMS[name].kind == "aead"
+    hold_back = decrypt and ALGORITHMS[name].shape is Shape.AEAD
     try:
         with _reading(source) as reader, _writing(destination, hold_back) as writer:
             if secret:
@@ -83,7 +83,7 @@ def crypt(
 def _check_for_password(engine: str, algorithm: Algorithm, key: str, iv: str) -> None:
     if key or iv:
         raise BadInput("--pass gives the key and the IV. Leave out --key and --iv.")
-    if algorithm.kind not in ("cipher", "aead"):
+    if not algorithm.encrypts:
         raise BadInput(f"{algorithm.name} is no cipher, and takes no password. Leave out --pass.")
     if engine == PASSTHROUGH:
         raise BadInput(f"{PASSTHROUGH} only copies, and would protect nothing. Leave out --pass.")
@@ -95,13 +95,10 @@ def _task(engine: str, algorithm: Algorithm, decrypt: bool, key: str, iv: str) -
         raise BadInput(f"{algorithm.name} cannot decrypt. Leave out --decrypt.")
     if engine not in SOFTWARE and (reason := lack(engine, algorithm.name, op)):
         raise BadInput(reason)
-    key_bytes = range(algorithm.key_bytes, algorithm.key_bytes + 1)
-    if algorithm.name == "hmac-sha256":
-        key_bytes = range(1, MAX_HMAC_KEY_BYTES + 1)
-    key = _hex("--key", key, key_bytes, algorithm)
+    key = _hex("--key", key, algorithm.key_lengths, algorithm)
     iv = _hex("--iv", iv, range(algorithm.iv_bytes, algorithm.iv_bytes + 1), algorithm)
-    if algorithm.kind == "modexp" and int(key[: len(key) // 2], 16) % 2 == 0:
-        raise BadInput("--key: the modulus is even. Give an odd modulus, then the exponent.")
+    if problem := algorithm.key_problem(bytes.fromhex(key)):
+        raise BadInput(f"--key: {problem}")
     if engine == PASSTHROUGH:
         print(f"{PASSTHROUGH} only copies: the output is the input.", file=sys.stderr)
         return {"algorithm": "copy", "op": "copy"}

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms.reference import BLOCK_BYTES, Keyed, generated, sha256
 from offloadbench.lab.agent import Agent, seconds_to_move, shell_call, upload
 from offloadbench.spec.cell import OPENSSL, Cell
 from offloadbench.store.samples import Sample
-from offloadbench.workloads.reference import BLOCK_BYTES, Keyed, generated, sha256
 from offloadbench.workloads.workload import Workload, task_options
 
 

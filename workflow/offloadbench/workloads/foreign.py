@@ -6,6 +6,7 @@ from pathlib import Path
 
 from offloadbench import paths
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Shell, Unreachable
 from offloadbench.spec.cell import KERNEL, STREAM, Cell, short_hash
@@ -13,7 +14,6 @@ from offloadbench.spec.foreign import Foreign
 from offloadbench.spec.lab import LOCAL, Machine
 from offloadbench.store.samples import Sample
 from offloadbench.workloads.engines import Engine, software_engine
-from offloadbench.workloads.reference import Keyed
 
 PREPARE_SECONDS = 120
 

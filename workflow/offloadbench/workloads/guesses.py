@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from offloadbench.spec.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.simulation import core_cycles

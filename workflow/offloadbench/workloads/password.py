@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.algorithms import Algorithm
+from offloadbench.kinds.algorithms.algorithm import Algorithm
 
 MAGIC = b"Salted__"
 SALT_BYTES = 8

@@ -4,12 +4,13 @@ import hashlib
 import zlib
 from collections.abc import Mapping
 
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Message, Shape
+from offloadbench.kinds.algorithms.reference import Keyed, generated, sha256
 from offloadbench.lab.agent import Agent
-from offloadbench.spec.algorithms import ALGORITHMS
 from offloadbench.spec.cell import Cell
 from offloadbench.store.metrics import P99_REQUESTS
 from offloadbench.store.samples import Sample
-from offloadbench.workloads.reference import Keyed, Message, generated, sha256
 from offloadbench.workloads.workload import Workload, task_options
 
 # A longer request is handed over in pieces, so that any size fits in a board's memory.
@@ -27,12 +28,12 @@ class Requests(Workload):
         assert cell.size
         self.size, self.piece = cell.size, min(cell.size, PIECE_BYTES)
         algorithm = ALGORITHMS.get(cell.algorithm or "")
-        self.slow = algorithm is not None and algorithm.kind == "modexp"
+        self.slow = algorithm is not None and algorithm.shape is Shape.OPERATION
         pass_bytes, pass_requests = PASS if is_timed else SIMULATED_PASS
         alone = cell.workload == "latency" or self.slow
         self.requests = 1 if alone else max(1, min(pass_bytes // cell.size, pass_requests))
         self.one_message = algorithm is None or (
-            algorithm.kind == "cipher" and cell.size % algorithm.block_bytes == 0
+            algorithm.shape is Shape.CIPHER and cell.size % algorithm.block_bytes == 0
         )
         self._follow_pass()
 

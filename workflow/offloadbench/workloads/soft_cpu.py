@@ -8,13 +8,13 @@ from typing import Any
 
 from offloadbench.build import soft_cpu as builds
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms.reference import generated, sha256
 from offloadbench.lab.agent import Agent, sha256_of
 from offloadbench.lab.shell import LocalShell
 from offloadbench.spec.cell import SOFT_CPU, Cell
 from offloadbench.spec.simulation import SOFT_CPU_MHZ
 from offloadbench.spec.target import Fabric
 from offloadbench.workloads.engines import Engine
-from offloadbench.workloads.reference import generated, sha256
 from offloadbench.workloads.sites import SimulatedSite
 
 FABRIC = Fabric(part="none", clock_mhz=SOFT_CPU_MHZ, bus_bits=32, memory_latency_cycles=0)

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.lab.agent import Agent
 from offloadbench.spec.cell import Cell
 from offloadbench.store.samples import Sample
-from offloadbench.workloads.reference import Keyed
 
 # Six of these give the CPU figure its second.
 SAMPLE_SECONDS = 0.2

@@ -1,0 +1,98 @@
+"""All that the product knows of one algorithm. The agent's C table is generated from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+BOTH_WAYS = ("encrypt", "decrypt")
+TAG_BYTES = 16
+
+
+class Shape(Enum):
+    CIPHER, AEAD, DIGEST, OPERATION = "cipher", "aead", "digest", "operation"
+
+
+_OPS = {
+    Shape.CIPHER: BOTH_WAYS,
+    Shape.AEAD: BOTH_WAYS,
+    Shape.DIGEST: ("digest",),
+    Shape.OPERATION: ("exponentiate",),
+}
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message on its way through the reference."""
+
+    update: Callable[[bytes], bytes]
+    # Returns the digest or tag, if there is one.
+    finish: Callable[[], bytes] = bytes
+
+
+@dataclass(frozen=True)
+class Vector:
+    """A known answer, in hexadecimal. `output` leaves out any padding."""
+
+    input: str
+    output: str
+    key: str = ""
+    iv: str = ""
+    associated: str = ""
+
+
+@dataclass(frozen=True)
+class Algorithm(ABC):
+    name: str
+    # What messages call it and its relatives, such as AES.
+    title: str
+    shape: Shape
+    block_bytes: int
+    known_answer: Vector | None
+    key_bytes: int = 0
+    iv_bytes: int = 0
+    # Of the digest or tag.
+    result_bytes: int = 0
+    whole_blocks: bool = False
+    # How a chunk's IV follows from the chunk before: `enum chaining` in the agent.
+    chaining: Literal["NONE", "CBC", "BIG_ENDIAN_128", "LITTLE_ENDIAN_64"] = "NONE"
+    # The ops in which one chunk of a file does not depend on the output of the one before.
+    parallel_ops: tuple[str, ...] = ()
+    # For an HMAC, its digest.
+    hmac_digest: str | None = None
+    # Its names in Linux's Crypto API, in cryptodev-linux and in our driver, where they have it.
+    linux_name: str | None = None
+    cryptodev_number: int | None = None
+    driver_name: str | None = None
+    in_our_module: bool = False
+
+    @abstractmethod
+    def begin(self, key: bytes, iv: bytes, decrypt: bool) -> Message:
+        """The reference. When an AEAD decrypts, `finish` gives the tag that the input must have."""
+
+    @property
+    def ops(self) -> tuple[str, ...]:
+        return _OPS[self.shape]
+
+    @property
+    def encrypts(self) -> bool:
+        return self.ops == BOTH_WAYS
+
+    @property
+    def key_lengths(self) -> range:
+        return range(1, 1025) if self.hmac_digest else range(self.key_bytes, self.key_bytes + 1)
+
+    @property
+    def cost(self) -> float:
+        """A guess at its time for each byte, as a multiple of a cipher's."""
+        return 1
+
+    def key_problem(self, key: bytes) -> str | None:
+        return None
+
+    def as_key(self, random_bytes: bytes) -> bytes:
+        return random_bytes
+
+    def as_input(self, random_bytes: bytes) -> bytes:
+        return random_bytes

@@ -1,0 +1,64 @@
+"""The data and keys that every measurement uses, and the output that they must give."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from cryptography.hazmat.primitives import padding
+
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Algorithm, Message
+
+BLOCK_BYTES = 2**20
+
+
+def generated(size: int) -> Iterator[bytes]:
+    """The agent's data: SplitMix64 (Steele, Lea and Flood, 2014) from seed zero."""
+    # Imported here, since every command reads the kinds and few need NumPy.
+    import numpy as np
+
+    for start in range(0, size, BLOCK_BYTES):
+        length = min(BLOCK_BYTES, size - start)
+        words = np.arange(start // 8 + 1, (start + length + 7) // 8 + 1, dtype="<u8")
+        words *= 0x9E3779B97F4A7C15
+        words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9
+        words = (words ^ words >> 27) * 0x94D049BB133111EB
+        yield (words ^ words >> 31).tobytes()[:length]
+
+
+def sha256(blocks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for block in blocks:
+        digest.update(block)
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """An algorithm with its fixed key and IV. They are public, and protect nothing."""
+
+    algorithm: Algorithm
+    key: bytes
+    iv: bytes
+
+    @classmethod
+    def named(cls, name: str) -> "Keyed":
+        algorithm = ALGORITHMS[name]
+        material = hashlib.shake_256(name.encode()).digest(algorithm.key_bytes + algorithm.iv_bytes)
+        key, iv = material[: algorithm.key_bytes], material[algorithm.key_bytes :]
+        return cls(algorithm, algorithm.as_key(key), iv)
+
+    @property
+    def options(self) -> dict[str, object]:
+        return {"algorithm": self.algorithm.name, "key": self.key.hex(), "iv": self.iv.hex()}
+
+    def begin(self, op: str) -> Message:
+        return self.algorithm.begin(self.key, self.iv, op == "decrypt")
+
+    def file(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        """A whole file, encrypted or digested, with its padding, tag or digest."""
+        message = self.begin(self.algorithm.ops[0])
+        padder = padding.PKCS7(128).padder() if self.algorithm.whole_blocks else None
+        for block in blocks:
+            yield message.update(padder.update(block) if padder else block)
+        yield message.update(padder.finalize()) if padder else message.finish()
