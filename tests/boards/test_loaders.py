@@ -9,8 +9,9 @@ import pytest
 
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.errors import OffloadbenchError
-from offloadbench.lab import checkup, cyclone, loaders, zynq
+from offloadbench.lab import checkup, loaders
 from offloadbench.lab.agent import Agent, Skipped
+from offloadbench.lab.families import FAMILIES, cyclone5, zynq7
 from offloadbench.lab.loaders import MANAGER, OVERLAYS
 from offloadbench.lab.physical import Memory
 from offloadbench.spec.lab import load_lab
@@ -198,8 +199,8 @@ def memory(shell):
     os.truncate(shell.path("/dev/mem"), 2**32)
     physical = Memory(Agent(shell, str(ensure_agent(Toolchain("gcc -O2", sysroot=Path("/"))))))
     # As a Zedboard boots: an IO PLL of 1 GHz, the clock gated, and HP0 narrow.
-    start = {zynq.IO_PLL: 30 << 12, zynq.CLOCK_GATE: 1, zynq.IDCODE: 0x23727093}
-    for address, value in (start | dict.fromkeys(zynq.PORT_CONTROLS, 0b1001)).items():
+    start = {zynq7.IO_PLL: 30 << 12, zynq7.CLOCK_GATE: 1, zynq7.IDCODE: 0x23727093}
+    for address, value in (start | dict.fromkeys(zynq7.PORT_CONTROLS, 0b1001)).items():
         physical.write(address, value)
     return physical
 
@@ -216,18 +217,18 @@ def visit(shell, memory, file, variant="suite"):
 
 
 def test_a_zynq_gets_its_clock_and_port_before_any_driver(shell, memory):
-    memory.write(zynq.INTERRUPT_STATUS, zynq.IS_CONFIGURED)
+    memory.write(zynq7.INTERRUPT_STATUS, zynq7.IS_CONFIGURED)
     shell.put({"/sys/bus/platform/drivers_probe": ""})
     shell.scripts.clear()
     visit(shell, memory, write_bit())
     first, *_, release, last = shell.scripts
     assert first.endswith("override none")
-    assert f"address={zynq.RESETS} value=0" in release
+    assert f"address={zynq7.RESETS} value=0" in release
     assert last.endswith("probe")
     # 1000 MHz / 14 is the most that does not pass 75.
-    assert memory.read(zynq.CLOCK_CONTROL) == 1 << 20 | 14 << 8
-    assert (memory.read(zynq.CLOCK_GATE), memory.read(zynq.LEVEL_SHIFTERS)) == (0, 0xF)
-    assert [memory.read(control) for control in zynq.PORT_CONTROLS] == [0b1000] * 2
+    assert memory.read(zynq7.CLOCK_CONTROL) == 1 << 20 | 14 << 8
+    assert (memory.read(zynq7.CLOCK_GATE), memory.read(zynq7.LEVEL_SHIFTERS)) == (0, 0xF)
+    assert [memory.read(control) for control in zynq7.PORT_CONTROLS] == [0b1000] * 2
 
 
 def test_no_driver_is_bound_to_an_unconfigured_fabric(shell, memory):
@@ -243,7 +244,7 @@ def test_the_part_is_checked_against_the_target_and_the_chip(shell, memory):
     ):
         visit(shell, memory, write_bit(part="7z045ffg900"))
     assert shell.text(f"{NODE}/driver/unbind") == ""
-    memory.write(zynq.IDCODE, 0x23731093)
+    memory.write(zynq7.IDCODE, 0x23731093)
     with pytest.raises(OffloadbenchError, match="The chip is an xc7z045"):
         visit(shell, memory, write_bit())
 
@@ -251,26 +252,28 @@ def test_the_part_is_checked_against_the_target_and_the_chip(shell, memory):
 def test_the_clock_is_the_fastest_that_is_not_too_fast():
     possible = {a * b for a in range(1, 64) for b in range(1, 64)}
     for wanted in [0.3, 1, 7.7, *range(10, 251, 5)]:
-        first, second = zynq.divisors(100 / 3 * 30, wanted)
+        first, second = zynq7.divisors(100 / 3 * 30, wanted)
         assert max(first, second) < 64
         assert first * second == min(total for total in possible if 1000 / total <= wanted)
 
 
 def test_a_cyclones_port_mask_is_checked(memory):
     with pytest.raises(OffloadbenchError, match="port mask is 0x0"):
-        cyclone.check_ports(memory)
-    memory.write(cyclone.PORT_RESETS, 0x3FFF)
+        cyclone5.check_ports(memory)
+    memory.write(cyclone5.PORT_RESETS, 0x3FFF)
     with pytest.raises(OffloadbenchError, match="0x0 at 0xffd0808c"):
-        cyclone.check_ports(memory)
-    memory.write(cyclone.HANDOFF, 0x333)
-    cyclone.check_ports(memory)
+        cyclone5.check_ports(memory)
+    memory.write(cyclone5.HANDOFF, 0x333)
+    cyclone5.check_ports(memory)
 
 
 def test_doctor_reads_a_cards_link_iommu_and_secure_boot(shell):
     def verdicts(lanes, lockdown):
         link = {f"{CARD}/current_link_width": lanes, f"{CARD}/current_link_speed": "5.0 GT/s PCIe"}
         shell.put(OUR_CARD | link | {"/sys/kernel/security/lockdown": lockdown})
-        checks = checkup.fabric(machine("zc706-pcie", kernel="tree"), checkup.ask(shell), None)
+        checks = FAMILIES["pcie"].checks(
+            machine("zc706-pcie", kernel="tree"), checkup.ask(shell), None
+        )
         return {check.name: (check.status, check.finding) for check in checks}
 
     assert {status for status, _ in verdicts(4, "[none] integrity").values()} == {"ok"}

@@ -1,173 +1,28 @@
-"""Builds a variant's bitstream for a board, with the vendor's tools. See docs/bitstreams.md.
-
-`python -m offloadbench.build.vendor BOARD VARIANT` builds one, and prints where it is.
-"""
+"""`python -m offloadbench.build.vendor BOARD VARIANT` builds a bitstream, and says where it is."""
 
 import argparse
 import json
-import re
-import shutil
-import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
 
-from offloadbench import paths
-from offloadbench.build.cache import cached_folder, ensure_built
-from offloadbench.build.design import Design, code_hash
-from offloadbench.build.vendor_clock import pll_for
-from offloadbench.build.vendor_tools import QUARTUS, VIVADO, Vendor
-from offloadbench.errors import BadInput, MissingTool, as_message
-from offloadbench.spec.target import Fabric, shipped_boards
-from offloadbench.spec.variant import load_variant, variant_names
-
-BOARDS = paths.HDL / "boards"
-
-_RTL = (".sv", ".svh")
-_SCRIPTS = (".tcl", ".xdc", ".sdc")
-_PLAIN_PATH = re.compile(r"[\w/.-]+", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Recipe:
-    vendor: Vendor
-    # Of hdl/boards. Their files are built side by side.
-    folders: tuple[str, ...]
-    # Vivado's name for the board's processing system.
-    preset: str = ""
-    # What feeds the design's PLL, where it has one.
-    reference_mhz: int | None = None
-    is_card: bool = False
-
-    def files(self, suffixes: Sequence[str]) -> list[Path]:
-        found = (file for folder in self.folders for file in (BOARDS / folder).iterdir())
-        return sorted(file for file in found if file.suffix in suffixes)
-
-
-RECIPES = {
-    "zedboard": Recipe(VIVADO, ("vivado", "zynq"), preset="ZedBoard"),
-    "zc706": Recipe(VIVADO, ("vivado", "zynq"), preset="ZC706"),
-    "zc706-pcie": Recipe(VIVADO, ("vivado", "zc706-pcie"), reference_mhz=125, is_card=True),
-    "de10-nano": Recipe(QUARTUS, ("de10-nano",), reference_mhz=50),
-}
-
-
-@dataclass(frozen=True)
-class Bitstream:
-    # A .bit, or a Cyclone V's .rbf. The vendor's reports are beside it.
-    file: Path
-    # logic, flip_flops, ram_blocks, dsps, slack_ns and hold_slack_ns.
-    figures: dict[str, float | None]
-    tool: str
-    met_timing: bool
-
-
-def design_of(variant: str, fabric: Fabric, is_card: bool) -> Design:
-    """The design in a bitstream. Its hash is what the hardware shows in BUILD_HASH."""
-    design = Design.of(load_variant(variant), fabric.bus_bits)
-    return replace(design, parameters={**design.parameters, "AddressBits": 64 if is_card else 32})
-
-
-def bitstream_name(board: str, variant: str, fabric: Fabric, tools: Sequence[Path]) -> str:
-    """The build's name in the cache. `MissingTool` says why it is not there and cannot be made."""
-    recipe = _recipe(board)
-    design = design_of(variant, fabric, recipe.is_card)
-    key = code_hash(
-        recipe.files(_RTL),
-        [(file.name, _script_lines(file)) for file in recipe.files(_SCRIPTS)],
-        design.hash,
-        _settings(recipe, design, fabric),
-        recipe.vendor.commands,
-    )
-    name = f"bitstream-{board}-{variant}-{key}"
-    if not cached_folder(name).is_dir():
-        recipe.vendor.find(tools)
-    return name
-
-
-def ensure_bitstream(board: str, variant: str, fabric: Fabric, tools: Sequence[Path]) -> Bitstream:
-    """A design that misses timing is cached too, since it would miss it again."""
-    recipe = _recipe(board)
-    vendor = recipe.vendor
-
-    def build(folder: Path) -> None:
-        with tempfile.TemporaryDirectory(prefix="offloadbench-", dir=_scratch()) as name:
-            work = Path(name)
-            _write_sources(recipe, design_of(variant, fabric, recipe.is_card), fabric, work)
-            vendor.run(vendor.find(tools), fabric.part, work, folder / "build.log")
-            for kept in (vendor.bitstream, *vendor.reports):
-                shutil.copyfile(work / kept, folder / kept)
-
-    folder = ensure_built(bitstream_name(board, variant, fabric, tools), build)
-    reading = vendor.read(folder)
-    return Bitstream(folder / vendor.bitstream, reading.figures, reading.tool, reading.met_timing)
-
-
-def _recipe(board: str) -> Recipe:
-    if board not in RECIPES:
-        raise MissingTool(
-            f"Bitstreams can be built for {', '.join(RECIPES)}, but not for the target {board}. "
-            "Name ready-made files as `bitstreams` in lab.yaml."
-        )
-    return RECIPES[board]
-
-
-def _script_lines(file: Path) -> list[str]:
-    """Without the comments, since an edited one is not worth an hour's build."""
-    lines = (line.strip() for line in file.read_text(encoding="utf-8").splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
-
-
-def _settings(recipe: Recipe, design: Design, fabric: Fabric) -> dict[str, str]:
-    """The files that tell the scripts and the top level what to build."""
-    if not re.fullmatch(r"[\w-]+", fabric.part):
-        raise BadInput(f"{fabric.part!r} is not a part's name. Correct `part` in the target.")
-    rtl = [f"int {name} = {design.parameters[name]}" for name in ("BusBits", "AddressBits")]
-    clock_mhz = fabric.clock_mhz
-    if recipe.reference_mhz is not None:
-        pll = pll_for(recipe.reference_mhz, clock_mhz)
-        clock_mhz = pll.mhz
-        if recipe.vendor is QUARTUS:
-            rtl.append(f'PllFrequency = "{pll.mhz:.6f} MHz"')
-        else:
-            rtl.append(f"int PllInputDivide = {pll.input_divide}")
-            rtl.append(f"real PllMultiply = {pll.multiply}.0")
-            rtl.append(f"real PllOutputDivide = {pll.output_divide}.0")
-    script = {
-        "part": fabric.part,
-        "preset": recipe.preset,
-        "clock_hz": round(clock_mhz * 1e6),
-        "bus_bits": design.parameters["BusBits"],
-    }
-    return {
-        "settings.tcl": "".join(f"set {name} {{{value}}}\n" for name, value in script.items()),
-        "board_settings.svh": "".join(f"localparam {line};\n" for line in rtl),
-    }
-
-
-def _write_sources(recipe: Recipe, design: Design, fabric: Fabric, work: Path) -> None:
-    design.write(work)
-    for file in recipe.files(_RTL + _SCRIPTS):
-        shutil.copyfile(file, work / file.name)
-    for name, text in _settings(recipe, design, fabric).items():
-        (work / name).write_text(text, encoding="utf-8")
-
-
-def _scratch() -> str:
-    """The tools fail in a folder whose path holds a space, as the cache's may."""
-    usual = str(Path(tempfile.gettempdir()).resolve())
-    return usual if _PLAIN_PATH.fullmatch(usual) else "/tmp"
+from offloadbench.build.bitstream import ensure_bitstream
+from offloadbench.errors import as_message
+from offloadbench.lab.families import family_of
+from offloadbench.spec.target import shipped_boards, shipped_targets
+from offloadbench.spec.variant import variant_names
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Build a bitstream, and describe it as JSON.")
-    parser.add_argument("board", choices=RECIPES)
+    parser.add_argument("board", choices=list(shipped_boards()))
     parser.add_argument("variant", choices=variant_names())
     parser.add_argument("--tools", type=Path, action="append", default=[], metavar="FOLDER")
     options = parser.parse_args(arguments)
     with as_message():
         fabric = shipped_boards()[options.board].running(options.variant)
-        built = ensure_bitstream(options.board, options.variant, fabric, options.tools)
+        recipe = family_of(shipped_targets()[options.board]).recipe(options.board)
+        built = ensure_bitstream(recipe, options.variant, fabric, options.tools)
         print(json.dumps(asdict(built), default=str))
 
 

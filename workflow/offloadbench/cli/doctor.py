@@ -1,6 +1,6 @@
 """The command `doctor`: what stands between a lab and its first report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -16,13 +16,12 @@ from offloadbench.build.cache import cached_folder, require
 from offloadbench.build.kernel import ensure_module
 from offloadbench.cli.survey import survey
 from offloadbench.errors import BadInput, MissingTool, OffloadbenchError
-from offloadbench.lab import checkup, cyclone, governor, loaders, locks
-from offloadbench.lab.checkup import Check
-from offloadbench.lab.physical import Memory
+from offloadbench.lab import checkup, governor, loaders, locks
+from offloadbench.lab.checkup import Check, tried
 from offloadbench.lab.root import as_root
 from offloadbench.names import fold, unknown
 from offloadbench.spec.cell import OPENSSL, REAL, Cell
-from offloadbench.spec.lab import CARD, CYCLONE, LAB_FILE, LOCAL, Machine, load_lab, this_machine
+from offloadbench.spec.lab import LAB_FILE, LOCAL, Machine, load_lab, this_machine
 from offloadbench.spec.variant import variant_names
 from offloadbench.workloads.bring_up import bring_up
 from offloadbench.workloads.machine_site import MachineSite
@@ -33,25 +32,14 @@ from offloadbench.workloads.visit import Visit
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
 
-def _tried(name: str, finding: str, action: Callable[[], object], fatal: bool = True) -> Check:
-    """An error of ours carries its own remedy."""
-    try:
-        action()
-    except OffloadbenchError as error:
-        return Check(name, str(error), "failed" if fatal else "warning")
-    return Check(name, finding)
-
-
 def _toolchain(machine: Machine) -> Iterator[Check]:
     toolchain = toolchain_for(Cell("sink", OPENSSL), machine)
-    yield _tried("compiler", "builds the agent", lambda: agent_name(toolchain))
-    yield _tried(
-        "Verilator", "found", lambda: require("verilator", "verilator"), machine.is_virtual
-    )
+    yield tried("compiler", "builds the agent", lambda: agent_name(toolchain))
+    yield tried("Verilator", "found", lambda: require("verilator", "verilator"), machine.is_virtual)
     if machine.is_virtual:
-        yield _tried("virtual board", "can be built", board_builds)
+        yield tried("virtual board", "can be built", board_builds)
     if machine.access.kernel:
-        yield _tried("kernel tree", "builds our module", lambda: ensure_module(kernel_of(machine)))
+        yield tried("kernel tree", "builds our module", lambda: ensure_module(kernel_of(machine)))
 
 
 def _ready_design(site: MachineSite, engine: str) -> Design | Check:
@@ -75,27 +63,25 @@ def _ready_design(site: MachineSite, engine: str) -> Design | Check:
 
 def _fabric(site: MachineSite, said: dict[str, str], engine: str) -> Iterator[Check]:
     machine, visit = site.machine, site.visit
-    rights = _tried("privileges", "root", lambda: as_root(visit.root, "true", "{}"))
+    rights = tried("privileges", "root", lambda: as_root(visit.root, "true", "{}"))
     yield rights
     loader = None
     if machine.has_fpga and rights.status == "ok":
         with suppress(OffloadbenchError):
             loader = loaders.choose(machine, visit.root)
-        yield _tried(
+        yield tried(
             "loader", str(loader), lambda: loaders.check_tools(loaders.choose(machine, visit.root))
         )
-    checks = [rights, *checkup.fabric(machine, said, loader)]
+    checks = [rights, *visit.family.checks(machine, said, loader)]
     yield from checks[1:]
     cell = Cell(
         "sink", "suite", board=machine.target_name, fabric=REAL if machine.has_fpga else None
     )
     binary = ensure_agent(toolchain_for(cell, machine))
-    if machine.family == CYCLONE and rights.status == "ok":
-        memory = Memory(visit.root_agent(binary))
-        checks.append(
-            _tried("SDRAM ports", "as our designs need", lambda: cyclone.check_ports(memory))
-        )
-        yield checks[-1]
+    if rights.status == "ok":
+        for check in visit.family.root_checks(lambda: visit.root_agent(binary)):
+            checks.append(check)
+            yield check
     design = _ready_design(site, engine)
     if isinstance(design, Check):
         yield design
@@ -109,7 +95,7 @@ def _load(site: MachineSite, visit: Visit, design: Design, binary: Path) -> None
         site.ready(Cell("sink", design.variant, board=machine.target_name))
         return
     visit.load(design, design.image(), binary)
-    visit.bind_uio(ensure_module(kernel_of(machine)) if machine.family == CARD else None)
+    visit.bind_uio(ensure_module(kernel_of(machine)) if visit.family.is_card else None)
 
 
 def _checks(machine: Machine, engine: str) -> Iterator[Check]:

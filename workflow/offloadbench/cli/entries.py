@@ -10,6 +10,7 @@ from offloadbench.build.cache import cached_folder, require
 from offloadbench.build.kernel import module_code, module_name
 from offloadbench.cli.request import Request
 from offloadbench.errors import MissingTool
+from offloadbench.lab.families import needs_module
 from offloadbench.lab.probe import Probe
 from offloadbench.spec.cell import AFTER, KERNEL_PATHS, Cell, short_hash
 from offloadbench.spec.matrix import host_share_of, passthrough_of, software_before
@@ -102,7 +103,7 @@ class Entries:
             ]
         elif cell.is_hardware:
             design = self.design(cell)
-            module = machine.needs_module(cell) and module_name(kernel_of(machine))
+            module = needs_module(cell, machine) and module_name(kernel_of(machine))
             sources += [design.build_hash, design.image_name(), design.fabric.clock_mhz, module]
         return sources
 

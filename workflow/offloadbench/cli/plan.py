@@ -22,6 +22,7 @@ from offloadbench.cli.survey import lack_of_space, survey
 from offloadbench.cli.work import Build, Synthesise
 from offloadbench.errors import BadInput, MissingTool
 from offloadbench.lab import locks
+from offloadbench.lab.families import family_of
 from offloadbench.lab.probe import Probe
 from offloadbench.lab.shell import Unreachable
 from offloadbench.names import unknown
@@ -233,6 +234,7 @@ class Plan:
             seed=request.study.seed,
             machines={
                 name: {"target": machine.target_name, "description": machine.target.description}
+                | ({"fpga": family_of(machine.target).title} if machine.has_fpga else {})
                 | _environment(self.probes.get(name))
                 for name, machine in request.machines.items()
             },

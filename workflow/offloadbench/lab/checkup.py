@@ -1,19 +1,26 @@
 """What `offloadbench doctor` looks at on a machine, before it touches the hardware."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from offloadbench.errors import OffloadbenchError
 from offloadbench.lab.governor import FASTEST
-from offloadbench.lab.loaders import FIND_CARD, NODES
 from offloadbench.lab.probe import HOME_KIB, Probe
 from offloadbench.lab.shell import Shell
-from offloadbench.spec.lab import CARD, Machine
 from offloadbench.spec.units import format_amount
 
 BUSY_LOAD = 0.5
-CARD_LANES = 4
+NODES = "/sys/bus/platform/devices/*.offloadbench"
+# Sets $card to our PCIe card's folder in sysfs, or to nothing.
+FIND_CARD = """
+card=
+for each in /sys/bus/pci/devices/*; do
+    [ "$(cat "$each/vendor" "$each/subsystem_device" 2>/dev/null)" != "0x10ee
+0x4f46" ] || card=$each
+done
+"""
 _SCRIPT = f"""
 exec 2>/dev/null
 PATH=$PATH:/usr/sbin:/sbin
@@ -54,6 +61,15 @@ def judged(
     return Check(name, otherwise, "failed" if fatal else "warning", remedy)
 
 
+def tried(name: str, finding: str, action: Callable[[], object], fatal: bool = True) -> Check:
+    """An error of ours carries its own remedy."""
+    try:
+        action()
+    except OffloadbenchError as error:
+        return Check(name, str(error), "failed" if fatal else "warning")
+    return Check(name, finding)
+
+
 def ask(shell: Shell) -> dict[str, str]:
     lines = (line.partition(" ") for line in shell.run(_SCRIPT, 60).output.splitlines())
     return defaultdict(str, {name[1:]: text for name, _, text in lines if name.startswith("@")})
@@ -76,38 +92,3 @@ def general(found: Probe, said: dict[str, str]) -> Iterator[Check]:
     load = float((said["load"].split() or ["0"])[0])
     yield judged("load", load <= BUSY_LOAD, f"{load}", f"{load}", "Stop other programs.", False)
     yield judged("perf", said["perf"], said["perf"], "missing", "Install it to profile.", False)
-
-
-def fabric(machine: Machine, said: dict[str, str], loader: str | None) -> Iterator[Check]:
-    if machine.family == CARD:
-        yield from _card(machine, said)
-        return
-    yield judged(
-        "device tree",
-        said["node"] or loader == "overlay",
-        "has our node" if said["node"] else "the overlay adds our node",
-        "lacks our node",
-        "Add it, as the board's guide says.",
-    )
-    remedy = "Build the kernel with CONFIG_UIO_PDRV_GENIRQ."
-    yield judged("UIO", said["uio"], "uio_pdrv_genirq", "no driver", remedy)
-    remedy = "Reserve memory in the device tree, or load u-dma-buf with udmabuf0=2097152."
-    yield judged("DMA memory", said["memory"], said["memory"], "none", remedy)
-
-
-def _card(machine: Machine, said: dict[str, str]) -> Iterator[Check]:
-    remedy = "Name the running kernel's headers as `kernel`."
-    yield judged("our module", machine.access.kernel, "can be built", "has no tree", remedy)
-    link = f"x{said['lanes']} at {said['speed']}"
-    is_whole = said["lanes"] == str(CARD_LANES) and said["speed"].startswith("5")
-    if said["lanes"]:
-        yield judged("PCIe link", is_whole, link, link, "Use a slot of Gen2 x4 or more.", False)
-    else:
-        remedy = "If loading does not bring it, reboot without cutting the power."
-        yield Check("PCIe link", "no card with our design yet", "warning", remedy)
-    yield Check("IOMMU", "on; our module maps for it" if said["iommu"] else "off")
-    is_locked = said["signed"] == "Y" or any(
-        f"[{mode}]" in said["lockdown"] for mode in ("integrity", "confidentiality")
-    )
-    remedy = "Turn Secure Boot off: our module is not signed."
-    yield judged("Secure Boot", not is_locked, "allows our module", "refuses our module", remedy)

@@ -5,31 +5,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from offloadbench.build.bitfile import is_for_part, read_bit
 from offloadbench.build.cache import require, run_tool
-from offloadbench.build.overlay import overlay
 from offloadbench.errors import OffloadbenchError
 from offloadbench.lab.agent import Skipped, shell_call, upload
+from offloadbench.lab.checkup import NODES
+from offloadbench.lab.families import family_of
 from offloadbench.lab.outside import run_command
 from offloadbench.lab.root import as_root
 from offloadbench.lab.shell import Shell
-from offloadbench.spec.lab import CARD, CYCLONE, Machine
+from offloadbench.spec.lab import Machine
 
 MANAGER = "/sys/class/fpga_manager/fpga0"
 OVERLAYS = "/sys/kernel/config/device-tree/overlays"
-NODES = "/sys/bus/platform/devices/*.offloadbench"
 _JTAG_BOARDS = {"xc7z020": "zedboard", "xc7z045": "zc706", "5cseba6": "de10nano"}
 
-# Sets $card to our PCIe card's folder in sysfs, or to nothing.
-FIND_CARD = """
-card=
-for each in /sys/bus/pci/devices/*; do
-    [ "$(cat "$each/vendor" "$each/subsystem_device" 2>/dev/null)" != "0x10ee
-0x4f46" ] || card=$each
-done
-"""
 # Not /lib/firmware, which may be read-only or full.
 _FIRMWARE_FROM_HERE = """
 search=/sys/module/firmware_class/parameters/path
@@ -108,9 +99,8 @@ def _xdevcfg(loading: Loading) -> None:
 
 
 def _overlay(loading: Loading) -> None:
-    is_cyclone = loading.machine.family == CYCLONE
-    family: Literal["zynq", "cyclone"] = "cyclone" if is_cyclone else "zynq"
-    name, ours = f"offloadbench.{'rbf' if is_cyclone else 'bin'}", f"{OVERLAYS}/offloadbench"
+    family = family_of(loading.machine.target)
+    name, ours = f"offloadbench.{family.firmware_suffix}", f"{OVERLAYS}/offloadbench"
     tree = loading.run(
         f"{_MOUNT_OVERLAYS}\n[ ! -d {ours} ] || rmdir {ours}\n"
         f'for node in {NODES}; do [ ! -d "$node" ] || echo @node; done\n'
@@ -118,7 +108,7 @@ def _overlay(loading: Loading) -> None:
         'echo "@region ${PWD#*/devicetree/base}" || true'
     ).split()
     region = tree[tree.index("@region") + 1] if "@region" in tree else None
-    blob = overlay(family, name, with_node="@node" not in tree, region=region)
+    blob = family.overlay(name, with_node="@node" not in tree, region=region)
     with loading.placed(name, loading.firmware()), loading.placed("offloadbench.dtbo", blob):
         # A write to `path` can succeed though the overlay was refused.
         loading.run(
@@ -132,8 +122,8 @@ def _overlay(loading: Loading) -> None:
 def _jtag(loading: Loading) -> None:
     assert loading.machine.target.fabric
     is_ours = loading.file not in loading.machine.access.bitstreams.values()
-    if is_ours and loading.machine.family == CYCLONE:
-        raise Skipped("openFPGALoader cannot load our compressed .rbf. Use `loader: overlay`.")
+    if is_ours and (reason := family_of(loading.machine.target).jtag_refusal):
+        raise Skipped(reason)
     board = _JTAG_BOARDS.get(loading.machine.target.fabric.part[:7].lower())
     if board is None:
         raise Skipped("openFPGALoader's name for this board is not known. Give a `load_command`.")
@@ -156,10 +146,9 @@ LOADERS: dict[str, Callable[[Loading], None]] = {
 
 
 def choose(machine: Machine, root: Shell) -> str:
-    if named := machine.access.loader or (machine.access.load_command and "load_command"):
+    named = machine.access.loader or (machine.access.load_command and "load_command")
+    if named := named or family_of(machine.target).default_loader:
         return named
-    if machine.family == CARD:
-        return "openfpgaloader"
     # Only a test of /dev/xdevcfg: to open it clears the FPGA.
     found = as_root(
         root,
@@ -199,13 +188,9 @@ def check_part(machine: Machine, file: Path) -> None:
 def load(loading: Loading) -> None:
     """The drivers must be unbound."""
     loader = LOADERS[choose(loading.machine, loading.root)]
-    if loading.machine.family != CARD:
-        loader(loading)
-        return
-    # To read a card that has vanished can freeze its host.
-    loading.run(f'{FIND_CARD}[ -z "$card" ] || echo 1 > "$card/remove"')
+    family = family_of(loading.machine.target)
+    if family.before_loading:
+        loading.run(family.before_loading)
     loader(loading)
-    loading.run(
-        f'echo 1 > /sys/bus/pci/rescan\n{FIND_CARD}[ -n "$card" ] || '
-        "{ echo the card is not on the bus. If it was empty at boot, reboot the host; exit 1; }"
-    )
+    if family.after_loading:
+        loading.run(family.after_loading)

@@ -60,8 +60,10 @@ def _machines(results: Results) -> Table:
         if "kernel" in facts:
             cpu = f"{facts.get('cpus') or '?'} × {facts.get('cpu') or facts['architecture']}"
             known = (facts.get(fact) or "unknown" for fact in ("kernel", "governor", "openssl"))
-            rows.append([name, str(facts["target"]), cpu, *map(str, known)])
-    headings = ["Machine", "Target", "CPU", "Kernel", "Governor", "Library in the agent"]
+            rows.append(
+                [name, str(facts["target"]), str(facts.get("fpga", "")), cpu, *map(str, known)]
+            )
+    headings = ["Machine", "Target", "FPGA", "CPU", "Kernel", "Governor", "Library in the agent"]
     return Table("The machines.", headings, rows)
 
 

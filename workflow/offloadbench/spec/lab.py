@@ -17,7 +17,7 @@ from pydantic import (
 
 from offloadbench.errors import BadInput
 from offloadbench.names import fold, quoted, unknown
-from offloadbench.spec.cell import KERNEL_PATHS, Cell
+from offloadbench.spec.cell import Cell
 from offloadbench.spec.document import KeyProblem, Model, read_document
 from offloadbench.spec.fields import Command, LocalFile, LocalPath, MachineFolder, Name, one_of
 from offloadbench.spec.foreign import Engines
@@ -28,8 +28,6 @@ from offloadbench.spec.variant import variant_names
 
 LOCAL = "local"
 VIRTUAL = "virtual"
-# How a fabric is joined to its machine.
-ZYNQ, CYCLONE, CARD = "zynq", "cyclone", "card"
 LOADED = "none"
 LOADERS = ("fpga-manager", "overlay", "xdevcfg", "openfpgaloader", LOADED)
 LAB_FILE = "lab.yaml"
@@ -186,16 +184,6 @@ class Machine:
     def has_fpga(self) -> bool:
         return self.target.fabric is not None and not self.is_virtual
 
-    @property
-    def family(self) -> str | None:
-        if not self.has_fpga or self.target.fabric is None:
-            return None
-        if self.target.architecture in (None, "x86-64"):
-            return CARD
-        return {"xc7z": ZYNQ, "5cse": CYCLONE, "5csx": CYCLONE}.get(
-            self.target.fabric.part[:4].lower()
-        )
-
     def drives(self, cell: Cell) -> bool:
         """Whether the cell's hardware is the machine's own, and not a simulation beside it."""
         return cell.is_hardware and (self.is_virtual or cell.is_real)
@@ -203,9 +191,6 @@ class Machine:
     def times(self, cell: Cell) -> bool:
         """Whether its wall clock says anything of the cell's speed."""
         return not self.is_virtual and (cell.is_real or not cell.is_hardware)
-
-    def needs_module(self, cell: Cell) -> bool:
-        return self.drives(cell) and (cell.route in KERNEL_PATHS or self.family == CARD)
 
 
 def given_or_default_lab(given: str) -> str:

@@ -2,6 +2,7 @@
 
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
+from offloadbench.lab.families import needs_module
 from offloadbench.spec.cell import (
     AFALG,
     AFTER,
@@ -171,7 +172,7 @@ def _for_machine(cell: Cell, machine: Machine) -> str | None:
             return f"A simulation has no kernel, and so no {cell.route}. Use {remedy}."
     if cell.is_real and not (machine.has_fpga and cell.board == machine.target_name):
         return f"{machine.name} is no {cell.board} with an FPGA. Use `fabric: simulated`."
-    if cell.is_real and machine.needs_module(cell) and not machine.access.kernel:
+    if cell.is_real and needs_module(cell, machine) and not machine.access.kernel:
         return "This needs our kernel module. Name the machine's `kernel` in the lab file."
     if machine.is_virtual and core_cycles(cell) * (cell.clients or 1) > MAX_VIRTUAL_CYCLES:
         return "The virtual board would take too long over this. Use a smaller size."

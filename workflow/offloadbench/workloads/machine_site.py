@@ -14,13 +14,14 @@ from offloadbench.build.provider import ensure_provider
 from offloadbench.errors import OffloadbenchError
 from offloadbench.lab import drivers, governor, locks
 from offloadbench.lab.agent import sha256_of
+from offloadbench.lab.families import needs_module
 from offloadbench.lab.lease import LeasedShell
 from offloadbench.lab.outside import KEPT_BYTES, Console, run_command
 from offloadbench.lab.probe import Probe, probe
 from offloadbench.lab.shell import Shell, Unreachable, connect
 from offloadbench.profilers.profiler import Profiler
 from offloadbench.spec.cell import KERNEL_PATHS, POLLING, PROVIDER, Cell, short_hash
-from offloadbench.spec.lab import CARD, Machine
+from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import Fabric
 from offloadbench.spec.tunnels import IPSEC, TLS
 from offloadbench.store.samples import Sample
@@ -83,7 +84,7 @@ class MachineSite(Site):
 
     def _builds(self, cell: Cell) -> dict[str, Path]:
         built = {"agent": self._once(ensure_agent, toolchain_for(cell, self.machine))}
-        if self.machine.needs_module(cell):
+        if needs_module(cell, self.machine):
             built["module"] = self._once(ensure_module, self._kernel())
         if cell.is_hardware and cell.tunnel not in (None, TLS) and cell.route == PROVIDER:
             built["provider"] = self._once(ensure_provider, toolchain_for(cell, self.machine))
@@ -171,7 +172,7 @@ class MachineSite(Site):
     def _configure(self, cell: Cell) -> Sample:
         """The plan keeps a design's cells together, so each is loaded once."""
         built = self._builds(cell)
-        module = built["module"] if self.machine.family == CARD else None
+        module = built["module"] if self.visit.family.is_card else None
         return {"clock_hz": self.visit.once(self._load, self._design(cell), built["agent"], module)}
 
     def _load(self, design: Design, binary: Path, module: Path | None) -> int:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from offloadbench.build import vendor, verilator
+from offloadbench.build import bitstream, verilator
 from offloadbench.build.agent import Toolchain, simulation_toolchain
 from offloadbench.build.kernel import Kernel
 from offloadbench.lab.agent import sha256_of
+from offloadbench.lab.families import family_of
 from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL_ENGINE, PROVIDER, Cell
-from offloadbench.spec.lab import CARD, LOADED, Machine
+from offloadbench.spec.lab import LOADED, Machine
 from offloadbench.spec.target import Fabric
 from offloadbench.store.records import Facts
 
@@ -50,7 +51,10 @@ class Design:
         if self.machine.is_virtual:
             return verilator.design_hash(self.variant, self.fabric.bus_bits)
         return int(
-            vendor.design_of(self.variant, self.fabric, self.machine.family == CARD).hash, 16
+            bitstream.design_of(
+                self.variant, self.fabric, family_of(self.machine.target).is_card
+            ).hash,
+            16,
         )
 
     @property
@@ -59,14 +63,15 @@ class Design:
         return access.loader != LOADED and self.variant not in access.bitstreams
 
     @property
-    def _recipe(self) -> str:
-        return self.machine.target.extends or self.machine.target_name
+    def _recipe(self) -> bitstream.Recipe:
+        target = self.machine.target
+        return family_of(target).recipe(target.extends or self.machine.target_name)
 
     def image_name(self) -> str:
         """Changes when its bitstream would. Raises MissingTool if there can be none."""
         if self.is_built_here:
             machine = self.machine
-            return vendor.bitstream_name(self._recipe, self.variant, self.fabric, machine.tools)
+            return bitstream.bitstream_name(self._recipe, self.variant, self.fabric, machine.tools)
         file = self.image().file
         return sha256_of(file) if file else LOADED
 
@@ -75,5 +80,5 @@ class Design:
         if not self.is_built_here:
             is_loaded = machine.access.loader == LOADED
             return Image(None if is_loaded else machine.access.bitstreams[self.variant])
-        built = vendor.ensure_bitstream(self._recipe, self.variant, self.fabric, machine.tools)
+        built = bitstream.ensure_bitstream(self._recipe, self.variant, self.fabric, machine.tools)
         return Image(built.file, {"tool": built.tool, **built.figures}, built.met_timing)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
-from offloadbench.lab import drivers, loaders, zynq
+from offloadbench.lab import drivers, loaders
 from offloadbench.lab.agent import Agent, Skipped, deploy, shell_call
-from offloadbench.lab.physical import Memory
+from offloadbench.lab.families import family_of
 from offloadbench.lab.root import root_shell
 from offloadbench.lab.shell import Shell
 from offloadbench.spec.cell import INTERRUPT
-from offloadbench.spec.lab import CARD, ZYNQ, Machine
+from offloadbench.spec.lab import Machine
 from offloadbench.workloads.memo import Memo
 from offloadbench.workloads.parts import Design, Image
 
@@ -23,6 +23,7 @@ CLOCK_TOLERANCE = 0.005
 class Visit:
     def __init__(self, machine: Machine, shell: Shell, home: str) -> None:
         self.machine, self.shell, self.home = machine, shell, home
+        self.family = family_of(machine.target)
         self.root = root_shell(shell, machine)
         self.once = Memo()
         self.driver: drivers.Driver | None = None
@@ -57,7 +58,7 @@ class Visit:
         self.bind(self.once(drivers.module_driver, self.shell, self.home, module, parameter))
 
     def bind_uio(self, module: Path | None) -> None:
-        if self.machine.family == CARD and module:
+        if self.family.is_card and module:
             self.bind_module(module, "uio=1")
         else:
             self.bind(drivers.UIO)
@@ -73,16 +74,11 @@ class Visit:
             loaders.check_part(self.machine, image.file)
         self.bind(drivers.UNBOUND)
         self.design = None
-        agent = self.root_agent(binary)
-        memory = Memory(agent) if self.machine.family == ZYNQ and zynq.is_zynq(agent) else None
-        if memory:
-            zynq.check_part(memory, design.fabric.part)
-        if image.file:
-            loaders.load(
-                loaders.Loading(self.machine, self.shell, self.root, self.home, image.file)
-            )
-        if memory:
-            zynq.start_fabric(memory, design.fabric.clock_mhz)
+        with self.family.starting(self.root_agent(binary), design.fabric):
+            if image.file:
+                loaders.load(
+                    loaders.Loading(self.machine, self.shell, self.root, self.home, image.file)
+                )
         self.design = design
 
     def bring_up(self, binary: Path, step: str, completion: str = INTERRUPT) -> dict[str, int]:

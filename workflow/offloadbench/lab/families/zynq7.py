@@ -1,10 +1,17 @@
-"""What a Zynq's bitstream does not set: the fabric's clock, reset and port (AMD UG585)."""
+"""The Zynq-7000. Its bitstream does not set the fabric's clock, reset or port (AMD UG585)."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from offloadbench.build.bitstream import Recipe
+from offloadbench.build.overlay import compile_overlay
+from offloadbench.build.vendor_tools import VIVADO
 from offloadbench.errors import OffloadbenchError
 from offloadbench.lab.agent import Agent
+from offloadbench.lab.families.family import Family
 from offloadbench.lab.physical import Memory
+from offloadbench.spec.target import Fabric
 
 UNLOCK, UNLOCK_KEY = 0xF8000008, 0xDF0D
 IO_PLL = 0xF8000108
@@ -28,9 +35,28 @@ DEVICES = {
 }
 
 
-def is_zynq(agent: Agent) -> bool:
-    """On any other chip, these addresses are something else."""
-    return "xlnx,zynq-7000" in agent.shell.run("cat /proc/device-tree/compatible", 60).output
+class Zynq7(Family):
+    name, title, parts = "zynq7", "Zynq-7000", ("xc7z",)
+
+    def recipe(self, board: str) -> Recipe:
+        # The boot loader sets the processor up, so of a preset only its memory's size counts.
+        # The ZC706's is the largest.
+        preset = "ZedBoard" if board == "zedboard" else "ZC706"
+        return Recipe(board, VIVADO, ("vivado", "zynq"), preset)
+
+    def overlay(self, firmware: str, with_node: bool, region: str | None = None) -> bytes:
+        # The region has changed its name between kernels, but kept its label.
+        return compile_overlay("zynq", "target = <&fpga_full>", firmware, with_node, region)
+
+    @contextmanager
+    def starting(self, agent: Agent, fabric: Fabric) -> Iterator[None]:
+        # On any other chip, these addresses are something else.
+        is_zynq = "xlnx,zynq-7000" in agent.shell.run("cat /proc/device-tree/compatible", 60).output
+        if is_zynq:
+            check_part(Memory(agent), fabric.part)
+        yield
+        if is_zynq:
+            start_fabric(Memory(agent), fabric.clock_mhz)
 
 
 def check_part(memory: Memory, part: str) -> None:
@@ -62,3 +88,6 @@ def start_fabric(memory: Memory, clock_mhz: float) -> None:
     for control in PORT_CONTROLS:
         memory.write(control, memory.read(control) & ~1)
     memory.write(RESETS, 0)
+
+
+MEMBERS = [Zynq7()]

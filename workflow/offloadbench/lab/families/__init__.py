@@ -1,0 +1,20 @@
+"""The families of boards. A target gets the first that claims it."""
+
+from offloadbench.lab.families.family import UNLISTED, Family
+from offloadbench.names import Registry
+from offloadbench.spec.cell import KERNEL_PATHS, Cell
+from offloadbench.spec.lab import Machine
+from offloadbench.spec.target import Target
+
+FAMILIES = Registry[Family]("board family", __name__, ["pcie", "zynq7", "cyclone5"])
+
+
+def family_of(target: Target) -> Family:
+    return next((family for family in FAMILIES.values() if family.claims(target)), UNLISTED)
+
+
+def needs_module(cell: Cell, machine: Machine) -> bool:
+    """Whether the cell needs our kernel module."""
+    return machine.drives(cell) and (
+        cell.route in KERNEL_PATHS or family_of(machine.target).is_card
+    )
