@@ -12,6 +12,7 @@ from statistics import fmean
 from offloadbench import stats
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.kinds.algorithms.reference import generated, sha256
+from offloadbench.kinds.workloads.tunnelled import PINGS
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
@@ -21,7 +22,7 @@ from offloadbench.tunnels.end import End
 from offloadbench.tunnels.link import NAMESPACE_ADDRESSES, Link, between_namespaces
 from offloadbench.tunnels.traffic import Timing, send_file, time_round_trips
 from offloadbench.tunnels.tunnel import Offload, Tunnel
-from offloadbench.workloads.crossing import PATIENCE, PINGS
+from offloadbench.workloads.crossing import PATIENCE
 
 ROUNDS = 6
 BITS_PER_SECOND = 100_000_000

@@ -15,14 +15,15 @@ from pathlib import Path
 from offloadbench import stats
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.kinds.algorithms.reference import Keyed
+from offloadbench.kinds.workloads import workload_of
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell, Reply
 from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, Cell
 from offloadbench.spec.matrix import DEFAULTS
 from offloadbench.spec.units import format_size
-from offloadbench.store.metrics import main_value
-from offloadbench.workloads.batch import WORKLOADS
+from offloadbench.workloads.inputs import prepare_job
+from offloadbench.workloads.rounds import main_value
 
 ROUNDS = 21
 COMMAND_RUNS = 5
@@ -51,12 +52,12 @@ class WatchedShell(LocalShell):
 
 def ours(cell: Cell, agent: Agent, scratch: str) -> Sampler:
     """The samples that a study would take, with their output checked."""
-    workload = WORKLOADS[cell.workload](cell, is_timed=True)
-    options = {**workload.prepare(agent, scratch), "engine": OPENSSL}
+    job = workload_of(cell).job(cell, is_timed=True)
+    options = {**prepare_job(job, agent, scratch), "engine": OPENSSL}
 
     def take() -> float:
         sample = agent.call(cell.workload, options)
-        workload.check(sample)
+        job.check(sample)
         return main_value(cell, sample)
 
     return take

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
+from offloadbench.kinds.evidence import Evidence
 from offloadbench.spec.cell import Cell
 from offloadbench.store.night import NightRecord, night_file
 from offloadbench.store.records import Entry, Manifest, write_record
@@ -59,7 +60,10 @@ class Lab:
             machines={str(cell.machine): facts for cell in outcomes},
             boards={},
             variants={},
-            cells=[Entry(id=cell.id, cell=cell, inputs="0") for cell in outcomes],
+            cells=[
+                Entry(id=cell.id, cell=cell, basis=Evidence.MEASURED, inputs="0")
+                for cell in outcomes
+            ],
         )
         write_record(run.manifest, manifest)
         record = {"until": 0, "least_change": 2, "told": True} | given

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from offloadbench.kinds.workloads.job import SAMPLE_VARIABLE
 from offloadbench.lab import locks
-from offloadbench.workloads import workload
 from support.sshd import sshd
 
 BOARD_GROUP = "virtual board"
@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def sample_seconds(monkeypatch):
     """Sets how long a sample lasts, in this process and in those that it starts."""
-    return lambda seconds: monkeypatch.setenv(workload.SAMPLE_VARIABLE, str(seconds))
+    return lambda seconds: monkeypatch.setenv(SAMPLE_VARIABLE, str(seconds))
 
 
 @pytest.fixture

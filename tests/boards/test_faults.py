@@ -35,6 +35,8 @@ from support.running import (
 )
 from support.sshd import free_port
 
+pytestmark = pytest.mark.slow
+
 STUDY = ("--config", "study=study.yaml", "lab=lab.yaml")
 HANG_UP = "kill -9 $PPID; exit"
 
@@ -147,7 +149,6 @@ def agents_of(board):
     return found
 
 
-@pytest.mark.slow
 def test_twenty_kills_lose_no_sample_and_need_no_unlocking(board):
     link_checkout()
     write_lab(box=board.entry)

@@ -7,6 +7,8 @@ from cocotb_tools.runner import get_runner
 from offloadbench.build.design import TOP, Design
 from offloadbench.spec.variant import BUS_WIDTHS, Variant
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("bus_bits", BUS_WIDTHS)
 def test_the_shell_among_independent_bus_models(tmp_path, bus_bits):

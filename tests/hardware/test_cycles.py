@@ -8,6 +8,8 @@ from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.target import shipped_boards
 from offloadbench.spec.variant import load_variant
 
+pytestmark = pytest.mark.slow
+
 CASE = ("variant", "algorithm", "op")
 # Sixteen words take a write of 3 cycles each, and a poll of 5.
 PIO_CYCLES_PER_BYTE = (16 * 3 + 5) / 64

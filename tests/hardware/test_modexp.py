@@ -10,6 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from hardware.driver import Device, DriverError
 from offloadbench.spec.variant import load_variant
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def device():

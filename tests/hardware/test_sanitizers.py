@@ -10,6 +10,8 @@ import pytest
 from offloadbench.build.cache import require, run_tool
 from offloadbench.build.verilator import ensure_model
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 # Between them, these use every file of drivers/lib.
 VARIANTS = ("suite", "sha1-pio", "chacha20-x1-keystream", "chacha20-poly1305")

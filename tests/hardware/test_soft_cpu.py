@@ -8,9 +8,8 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from offloadbench.build import soft_cpu as builds
 from offloadbench.build.cache import require, run_tool
-from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.engines.soft_cpu import MAX_BYTES
 from offloadbench.spec.cell import SOFT_CPU
-from offloadbench.spec.simulation import MAX_SOFT_CPU_BYTES
 from offloadbench.workloads import soft_cpu
 from support.running import measure, row, rows
 
@@ -19,26 +18,27 @@ BLOCK = {"workload": "latency", "algorithm": "aes-128-ecb", "size": 16}
 
 @pytest.mark.parametrize("engine", SOFT_CPU)
 def test_the_example_of_fips_197(engine):
-    output, _ = soft_cpu.encrypt(engine, bytes(range(16)), bytes(range(0, 256, 17)))
+    output, *_ = soft_cpu.encrypt(engine, bytes(range(16)), bytes(range(0, 256, 17)))
     assert output.hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
 
 
 @pytest.mark.parametrize("engine", SOFT_CPU)
 def test_as_many_blocks_as_fit_match_the_reference(engine):
     chance = random.Random(engine)
-    key, data = chance.randbytes(16), chance.randbytes(MAX_SOFT_CPU_BYTES)
+    key, data = chance.randbytes(16), chance.randbytes(MAX_BYTES)
     expected = Cipher(algorithms.AES(key), modes.ECB()).encryptor().update(data)
     assert soft_cpu.encrypt(engine, key, data)[0] == expected
 
 
-def test_firmware_that_takes_another_way_is_caught(tmp_path, monkeypatch):
+def test_firmware_that_takes_another_way_is_caught(folder, tmp_path, monkeypatch):
     shutil.copytree(builds.SOURCES, tmp_path / "sources")
     source = tmp_path / "sources" / "firmware.c"
     source.write_text(source.read_text().replace("&through_instructions", "&in_c"))
     monkeypatch.setattr(builds, "SOURCES", source.parent)
     monkeypatch.setattr(builds, "firmware_name", builds.firmware_name.__wrapped__)
-    with pytest.raises(OffloadbenchError, match="the instructions 0"):
-        soft_cpu.encrypt("riscv-instructions", bytes(16), bytes(16))
+    block = {"workload": "latency", "algorithm": "aes-128-ecb", "size": 16}
+    failed = row(measure(block | {"engine": "riscv-instructions"}), status="failed")
+    assert "the instructions 0" in failed["reason"]
 
 
 def test_our_rtl_lints(tmp_path):

@@ -9,6 +9,8 @@ from offloadbench.build import synthesis, synthesis_reports
 from offloadbench.errors import MissingTool, OffloadbenchError
 from offloadbench.spec.variant import variant_names
 
+pytestmark = pytest.mark.slow
+
 PLACED = """\
 Info: Device utilisation:
 Info: \t              DP16KD:       0/    208     0%

@@ -16,8 +16,9 @@ from offloadbench.report.night import junit, markdown
 from offloadbench.store.history import read_history
 from offloadbench.store.night import night_file
 from offloadbench.store.records import read_manifest, write_record
+from offloadbench.store.result import UNFINISHED
 from offloadbench.store.run import DASHBOARD, RESULTS
-from offloadbench.store.tables import SYNTHESIS_COLUMNS, UNFINISHED
+from offloadbench.store.tables import SYNTHESIS_COLUMNS
 from synthetic import Lab, sink_cell
 
 A, B, C = sink_cell("one", 16), sink_cell("two", 16), sink_cell("two", 64)

@@ -15,6 +15,8 @@ from offloadbench.spec.lab import load_lab
 from support.running import CTR, measure, plan, row, write_lab, write_study
 from support.sshd import NATIVE_TARGET, free_port, new_key, sshd
 
+pytestmark = pytest.mark.slow
+
 EVERY_WORKLOAD = (
     {**CTR, "workload": ["sink", "latency", "file"], "engine": ["openssl", "openssl-noisa"]},
     {"workload": "connection-rate", "algorithm": "ecdhe-ecdsa-p256"},

@@ -12,7 +12,7 @@ from offloadbench.errors import MissingTool, OffloadbenchError
 from support.openssl import offered_rows
 from support.running import CTR, faulty, measure, rows
 
-pytestmark = pytest.mark.usefixtures("folder")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("folder")]
 STRICT = "-Wall -Wextra -Werror"
 SANITIZED = f"gcc -O1 {STRICT} -fsanitize=address,undefined -fno-sanitize-recover=all"
 KINDS = ["aes-128-cbc", "aes-256-gcm", "chacha20", "hmac-sha256"]

@@ -1,12 +1,14 @@
 """Stages timed alone, and the limit that each rate is given."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from offloadbench.analysis.limits import name_limits
+from offloadbench.analysis.limits import with_limits
 from offloadbench.cli import plan as planning
+from offloadbench.store.result import Result
 from support.running import CTR, measure, plan, report, row, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -76,15 +78,11 @@ def test_stages_are_on_unless_turned_off_and_take_six_samples():
 
 
 def limited(median, *, cpu=None, cipher=None, **fields):
-    rate = {
-        **{"cell": "c", "series": "s", "metric": "throughput", "median": median, "status": "ok"},
-        **{"workload": "sink", "fabric": None, "completion": None, "size_bytes": 1},
-        **{"ceilings": {}, "stage_rates": {}},
-    } | fields
-    others = [{"cell": "c", "metric": "cpu", "median": cpu}]
-    others += [rate | {"metric": "cipher_throughput", "median": cipher}] if cipher else []
-    name_limits([rate, *others])
-    return rate.get("limit_stage"), rate.get("limit_share")
+    rate = Result(median, **{"workload": "sink", "metric": "throughput", "size_bytes": 1} | fields)
+    others = [replace(rate, metric="cpu", median=cpu)]
+    others += [replace(rate, metric="cipher_throughput", median=cipher)] if cipher else []
+    rate, *_ = with_limits([rate, *others])
+    return rate.limit_stage, rate.limit_share
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What puts our engines on a paper's footing: plain software, slow storage, and other clocks."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,12 +9,13 @@ import pytest
 
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.errors import BadInput
+from offloadbench.kinds.workloads.file import FileJob
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.target import shipped_boards
 from offloadbench.workloads.engines import simulated_engine, software_engine
-from offloadbench.workloads.file import File
+from offloadbench.workloads.inputs import prepare_job
 from support.running import CTR, faulty, measure, report, row, rows
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -80,8 +82,10 @@ def test_the_agent_leaves_slow_reads_out_of_the_handover(folder):
     """As on a board, with Verilator for the hardware: it takes far less than the reads do."""
     shape = {"cache": "warm", "mode": "overlapped", "workers": 1, "chunk": 256, "depth": 32}
     cell = Cell("file", op="encrypt", size=2**14, storage_rate=20_000, **SLOW, **shape)
-    engine = simulated_engine(cell.engine, shipped_boards()["zedboard"].running(cell.engine))
-    options = File(cell, is_timed=False).prepare(engine.agent, str(folder))
+    engine = simulated_engine(
+        replace(cell, board="zedboard"), shipped_boards()["zedboard"].running(cell.engine)
+    )
+    options = prepare_job(FileJob(cell, is_timed=False), engine.agent, str(folder))
     sample = engine.agent.call("file", {**options, **engine.options})
     assert 0 < sample["handover_seconds"] < sample["seconds"] - 2**14 / 20_000 + 0.01
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from offloadbench.errors import BadInput
+from offloadbench.kinds.workloads import effective_path
+from offloadbench.kinds.workloads.requests import repeated_crc
 from offloadbench.spec.cell import Cell
 from offloadbench.store.history import read_history
-from offloadbench.workloads.requests import repeated_crc
 from support.openssl import offered_rows
 from support.running import CTR, faulty, measure, plan, row, rows, write_lab, write_study
 
@@ -35,7 +36,9 @@ def test_the_defaults_change_no_id_of_a_stored_cell():
 def test_an_engine_gets_only_the_paths_that_it_has():
     every = {"path": ["direct", "provider", "afalg", "CryptoDev"], "completion": "polling"}
     entries = planned(CTR | every | {"engine": ["openssl", "kernel", "Kernel: caam"]})
-    assert [(each.cell.engine, each.cell.route, each.cell.completion) for each in entries] == [
+    assert [
+        (each.cell.engine, effective_path(each.cell), each.cell.completion) for each in entries
+    ] == [
         ("openssl", "direct", None),
         ("kernel", "afalg", None),
         ("kernel", "cryptodev", None),

@@ -9,7 +9,7 @@ from offloadbench.build.agent import _agent_name
 from offloadbench.cli import survey
 from support.running import CTR, FAULTS, faulty, measure, plan, row, rows, sample_files
 
-pytestmark = pytest.mark.usefixtures("folder")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("folder")]
 SHA = {**CTR, "algorithm": "sha1"}
 
 

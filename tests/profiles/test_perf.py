@@ -22,6 +22,8 @@ from support.running import (
     write_study,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_profile_is_a_pass_of_its_own_and_gives_no_timing(folder):
     summary = measure(CTR | {"profile": "stat"})

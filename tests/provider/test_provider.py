@@ -19,8 +19,8 @@ from offloadbench.build.openssl_cnf import MachineSettings, with_provider
 from offloadbench.build.provider import ensure_provider
 from offloadbench.build.verilator import ensure_model
 from offloadbench.cli.provider import export
+from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.spec.variant import load_variant
-from offloadbench.tunnels.keys import identity
 from support.openssl import offers, stricter_settings
 from support.running import command
 from support.sshd import sshd

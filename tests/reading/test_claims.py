@@ -1,17 +1,19 @@
 """Verdicts on made-up figures, whose right answer is known."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import yaml
 
 from offloadbench.analysis.claims import AGREES, DIFFERS, NOT_COMPARABLE, UNTESTED, verdicts
-from offloadbench.analysis.series import Figures, lines_of
+from offloadbench.analysis.series import Sources, lines_of
 from offloadbench.cli.request import read_request
 from offloadbench.errors import BadInput
+from offloadbench.kinds.evidence import Evidence
 from offloadbench.store.published import read_published
-from offloadbench.store.tables import SUMMARY_COLUMNS
+from offloadbench.store.result import Result
 
 SERIES = {
     "hard": {"cells": {"engine": ["sha1-dma"]}},
@@ -26,11 +28,12 @@ def figure(engine, median, spread=0.01, **columns):
     ends = {"ci_low": median * (1 - spread), "ci_high": median * (1 + spread)}
     state = {"metric": "throughput", "unit": "MB/s", "status": "ok", "evidence": "measured"}
     task = {"algorithm": "sha1", "op": "digest", "size_bytes": 4096, "median": median}
-    return dict.fromkeys(SUMMARY_COLUMNS) | cell | ends | state | task | columns
+    row = Result(**cell | ends | state | task | columns)
+    return replace(row, evidence=Evidence(row.evidence))
 
 
 def judged(claim, *rows):
-    return verdicts({"series": SERIES, "claims": [claim]}, Figures(rows, [], read_published()))
+    return verdicts({"series": SERIES, "claims": [claim]}, Sources(rows, [], read_published()))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +67,7 @@ def test_a_published_figure_can_be_the_divisor():
     (found,) = judged({"of": "hard", "over": "theirs", "about": 10}, figure("sha1-dma", 31.1))
     (ratio,) = found.figures
     assert (found.verdict, ratio.median) == (AGREES, pytest.approx(10))
-    assert ratio.evidence == "estimate: measured against published"
+    assert str(ratio.provenance) == "estimate: measured against published"
 
 
 def test_the_largest_size_decides_unless_the_claim_names_another():
@@ -103,9 +106,9 @@ def test_published_figures_go_beside_ours_of_the_same_case():
         for size in (64, 4096)
     ]
     series = {"published": {"where": ["§9.2.1"], "engine": ["software-aesni"]}}
-    theirs = Figures([], [], read_published()).theirs(series, None)
+    theirs = Sources([], [], read_published()).theirs(series, None)
     pairs = [
-        (*line.case.values(), mine and mine["size_bytes"], other and other["median"])
+        (*map((mine or other).axis, line.axes), mine and mine.size, other and other.median)
         for line in lines_of("x", ours, theirs)
         for mine, other in line.pairs()
     ]
@@ -154,11 +157,11 @@ def test_a_mistake_is_found_before_anything_is_measured(folder, keys, message):
 def test_a_series_is_divided_by_its_cores_or_its_load():
     rate = figure("sha1-dma", 300, spread=0.1, cell="a")
     load = figure("sha1-dma", 20, spread=0.1, cell="a", metric="cpu", unit="%")
-    figures = Figures([rate, load, figure("sha1-dma", 9, cell="no load")], [], read_published())
+    figures = Sources([rate, load, figure("sha1-dma", 9, cell="no load")], [], read_published())
     (each,) = figures.ours(SERIES["hard"] | {"per": "cpu"}, None)
-    assert [each["median"], each["ci_low"], each["ci_high"]] == [15, 270 / 22, 330 / 18]
-    assert figures.ours(SERIES["hard"] | {"per": 4}, None)[0]["ci_high"] == 330 / 4
+    assert [each.median, *each.ends] == [15, 270 / 22, 330 / 18]
+    assert figures.ours(SERIES["hard"] | {"per": 4}, None)[0].ci_high == 330 / 4
     # Delhaye's §5.1 gives 0.24 connections a minute for each percent.
     theirs = {"published": {"algorithm": ["dhe-rsa-4096"], "engine": ["software"]}, "per": "cpu"}
     (each,) = figures.theirs(theirs, None)
-    assert 60 * each["median"] == pytest.approx(0.24, abs=0.005)
+    assert 60 * each.median == pytest.approx(0.24, abs=0.005)

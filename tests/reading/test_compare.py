@@ -69,8 +69,8 @@ def test_runs_of_one_lab_are_paired_by_machine_wherever_they_lie(folder):
     assert page.parent.parent == folder / "reports"
     rows = table(page, 1)
     assert [(row["Case"], row["there/lab: speedup"]) for row in rows] == [
-        ("on zed1", "1.00"),
-        ("on zed2", "1.00"),
+        ("on zed1", "1"),
+        ("on zed2", "1"),
     ]
 
 

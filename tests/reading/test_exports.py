@@ -10,6 +10,7 @@ import pytest
 from offloadbench.report.blocks import Table, Value
 from offloadbench.report.exhibits import write_page
 from offloadbench.report.exports import as_csv, as_latex
+from offloadbench.store.result import Figure
 
 
 def read(table):
@@ -17,7 +18,7 @@ def read(table):
 
 
 def test_numbers_are_plain_and_intervals_have_columns():
-    rows = [["a", Value("1,234", "1,200–1,300"), ""], ["b", Value("-0.5×"), ""]]
+    rows = [["a", Value.of(Figure(1234, 1200, 1300)), ""], ["b", Value.of(Figure(-0.5), "×"), ""]]
     assert read(Table("", ["Name", "Rate", "Empty"], rows)) == [
         ["Name", "Rate", "Rate (low)", "Rate (high)"],
         ["a", "1234", "1200", "1300"],

@@ -35,7 +35,7 @@ def test_a_line_breaks_where_its_cell_or_its_baseline_failed():
         if (cell.machine, cell.engine, cell.size) in failing:
             fail(run, cell)
     results = tabulate(run)
-    rows = [row for row in results.of("sink") if row["machine"] == "zed1"]
+    rows = [row for row in results.of("sink") if row.machine == "zed1"]
     rates, speedups = figures.against_size(results, rows).axes
     assert gaps(rates) == [[256], [4096]]
     assert gaps(speedups) == [[256, 4096]]

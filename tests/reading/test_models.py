@@ -11,12 +11,12 @@ import made_up
 from offloadbench import stats
 from offloadbench.analysis import what_if
 from offloadbench.analysis.breakeven import crossing
-from offloadbench.analysis.figure import Figure
 from offloadbench.analysis.fits import fit, held_out_errors, time_curve
 from offloadbench.analysis.scaling import scalings
 from offloadbench.cli.publish import tabulate
-from offloadbench.report.results import records
-from offloadbench.store.published import read_published
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.store.published import read_published, read_stated_stages
+from offloadbench.store.result import Figure, Result
 from offloadbench.store.run import find_run
 from support.running import measure, row
 
@@ -25,14 +25,14 @@ SIZES = [64, 1024, 16384, 2**20]
 
 def exact(set_up, rate, sizes=SIZES):
     """In microseconds and MB/s."""
-    return {s: Figure((set_up + s / rate) / 1e6, n=1, evidence="simulated") for s in sizes}
+    return {s: Figure((set_up + s / rate) / 1e6, n=1, evidence=Evidence.SIMULATED) for s in sizes}
 
 
 def sampled(set_up, rate, chance, samples=9, noise=0.05):
     curve = {}
     for size, truth in exact(set_up, rate).items():
         found = stats.estimate([truth.median * chance.gauss(1, noise) for _ in range(samples)])
-        curve[size] = Figure(found.median, found.low, found.high, samples, "measured")
+        curve[size] = Figure(found.median, found.low, found.high, samples, Evidence.MEASURED)
     return curve
 
 
@@ -117,8 +117,7 @@ def test_a_run_gives_its_break_evens_in_time_and_in_cpu_time(folder):
 
 
 def rate(median, **axes):
-    figure = {"median": median, "ci_low": 0.9 * median, "ci_high": 1.1 * median, "n": 6}
-    return {"engine": "openssl", "workers": None, "evidence": "measured", **figure, **axes}
+    return Result(median, 0.9 * median, 1.1 * median, 6, Evidence.MEASURED, **axes)
 
 
 def efficiencies(*rows):
@@ -141,7 +140,7 @@ def test_cores_are_counted_within_one_design():
 
 def design(median, algorithm="aes-256-ctr", **ceilings):
     given = {"algorithm": algorithm, "op": "encrypt", "environment": {"clock_hz": 100e6}}
-    answers = what_if.what_if({"median": median, "ceilings": ceilings, **given})
+    answers = what_if.what_if(Result(median, ceilings=ceilings, **given))
     return [(round(each.rate), each.stage) for each in answers.values()]
 
 
@@ -156,7 +155,8 @@ def test_a_what_if_moves_only_the_stage_that_it_names():
 
 def test_the_published_figures_are_modelled_from_their_own_stages():
     trials = {
-        trial.truth["where"]: trial for trial in what_if.published_trials(records(read_published()))
+        trial.truth.where: trial
+        for trial in what_if.published_trials(read_published(), read_stated_stages)
     }
     assert trials["§6.2.4 D2"].error == pytest.approx(320 / (178.3 * 2**20 / 1e6) - 1)
     assert trials["§6.2.5 E3"].predicted.stage == "file I/O"
@@ -173,5 +173,5 @@ def test_the_models_are_within_five_percent_of_simulations_that_they_did_not_see
     assert len(trials) == 4 * 3
     assert {trial.predicted.stage for trial in trials} == {"core", "bus"}
     assert max(abs(trial.error) for trial in trials) < 0.05
-    series = [r for r in rows if (r["engine"], r["board"]) == ("chacha20-x4", "zedboard")]
+    series = [r for r in rows if (r.engine, r.board) == ("chacha20-x4", "zedboard")]
     assert max(map(abs, held_out_errors(time_curve(series)).values())) < 0.05

@@ -2,29 +2,29 @@
 
 from collections import Counter
 from dataclasses import replace
-from types import SimpleNamespace
 
-import pandas as pd
 import pytest
 import yaml
 from matplotlib.colors import to_hex
 
 from offloadbench import paths
 from offloadbench.analysis.claims import verdicts
-from offloadbench.analysis.series import Figures
-from offloadbench.analysis.speedups import BASELINES
+from offloadbench.analysis.series import Sources
 from offloadbench.build.synthesis import ensure_timing
 from offloadbench.cli.request import read_request
+from offloadbench.kinds.engines import BASELINES
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.kinds.workloads import UNITS, WORKLOADS, effective_path
 from offloadbench.report import canvas
 from offloadbench.report.beside import exhibit_blocks
 from offloadbench.report.blocks import Drawing
 from offloadbench.report.results import Results
 from offloadbench.spec.obstacles import obstacle
 from offloadbench.spec.study import load_study
-from offloadbench.store import tables
-from offloadbench.store.metrics import MAIN_METRIC, UNITS
+from offloadbench.store.measurements import row_of
 from offloadbench.store.published import AREA_UNITS, read_published
-from offloadbench.store.records import Entry
+from offloadbench.store.records import Entry, Synthesis
+from offloadbench.store.result import Figure
 from support.running import CTR, measure, plan, report, write_lab, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -51,27 +51,25 @@ def on_its_boards(study):
 def made_up(request):
     """Every metric of every cell, as if each had run."""
     study = request.study.model_dump(mode="json", exclude_defaults=True)
-    machines = {name: {"target": each.target_name} for name, each in request.machines.items()}
-    figure = {"median": 2, "ci_low": 1, "ci_high": 3, "n": 6, "evidence": "measured"}
+    targets = {name: each.target_name for name, each in request.machines.items()}
+    figure = Figure(2, 1, 3, 6, Evidence.MEASURED)
     wanted = {each.get("metric") for each in study["claims"] + study["exhibits"]}
-    wanted |= {each.get("clock") for each in study["series"].values()} | {*MAIN_METRIC.values()}
+    wanted |= {each.get("clock") for each in study["series"].values()}
+    wanted |= {each.main_metric for each in WORKLOADS.values()}
+    planned = (Entry(id=cell.id, cell=cell, basis="measured", inputs="x") for cell in request.cells)
     rows = [
-        dict.fromkeys(tables.SUMMARY_COLUMNS)
-        | tables._axes(Entry(id=cell.id, cell=cell, inputs="x"), SimpleNamespace(machines=machines))
-        | {"metric": metric, "unit": UNITS[metric], "status": "ok", **figure}
-        for cell in request.cells
+        replace(row, metric=metric, unit=UNITS[metric])
+        for row in (row_of(each, targets).having(figure) for each in planned)
         for metric in wanted & UNITS.keys()
     ]
-    designs = [
-        {"design": name, "scope": "core", **dict.fromkeys(AREA_UNITS, 1)}
-        for name in request.study.area
-    ]
-    published = read_published()
-    return study, Figures(rows, designs, published[published.study == study.get("paper")])
+    area = {"inputs": "", "cycles_per_block": {}, "figures": dict.fromkeys(AREA_UNITS, 1)}
+    designs = [Synthesis(design=name, scope="core", **area) for name in request.study.area]
+    published = [row for row in read_published() if row.study == study.get("paper")]
+    return study, Sources(rows, designs, published)
 
 
 def results_of(figures):
-    return Results(None, pd.DataFrame(figures.summary), *[pd.DataFrame()] * 5, None)
+    return Results(None, None, figures.summary)
 
 
 @pytest.mark.parametrize("file", sorted(paths.STUDIES.glob("*.yaml")), ids=lambda file: file.stem)
@@ -112,7 +110,7 @@ def test_an_exhibit_keeps_each_engines_colour_and_shades_its_further_series():
     lines = drawing.figure.axes[0].containers
     drawn = list(dict.fromkeys(to_hex(line[0].get_color()) for line in lines))
     series = [study["series"][name] for name in study["exhibits"][0]["series"]]
-    software, hardware, *same = (figures.cells(each)[0]["engine"] for each in series)
+    software, hardware, *same = (figures.cells(each)[0].engine for each in series)
     assert same == [hardware] * 2
     assert drawn[:2] == [canvas.colour(results, software), canvas.colour(results, hardware)]
     assert len(drawn) == 4
@@ -131,7 +129,9 @@ def test_cowart_has_its_192_cells_for_each_test_and_program():
     cells = [cell for cell in on_its_boards("cowart2017").cells if cell.machine == "zedboard"]
     files = Counter(c.mode for c in cells if c.cache == "cold" and c.engine != "passthrough")
     assert files == {"overlapped": 192, "blocking": 192}
-    sinks = Counter(cell.route for cell in cells if cell.workload == "sink" and cell.is_real)
+    sinks = Counter(
+        effective_path(cell) for cell in cells if cell.workload == "sink" and cell.is_real
+    )
     assert [sinks[path] for path in ("direct", "provider", "after-openssl")] == [96] * 3
 
 

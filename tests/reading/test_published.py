@@ -1,14 +1,16 @@
 """The published figures, and what is made of them."""
 
+from dataclasses import replace
+
 import pytest
 
 from offloadbench.analysis.published import above_ceilings
-from offloadbench.store.published import read_published, read_references, read_with_implied
+from offloadbench.store.published import read_published, read_references
 
 
 def test_every_published_figure_is_credited():
     references = read_references()
-    assert set(read_published().study) == set(references)
+    assert {row.study for row in read_published()} == set(references)
     assert references["schubert"].endswith("Missing Link Electronics")
 
 
@@ -23,15 +25,14 @@ def test_every_published_figure_is_credited():
     ],
 )
 def test_a_figure_is_also_given_in_our_unit(printed, ours):
-    figures = read_published().set_index(["value", "unit"]).sort_index()
-    row = figures.loc[[printed]].iloc[0]
-    assert (row["median"], row.our_unit) == (pytest.approx(ours[0], rel=1e-5), ours[1])
+    row = {(float(r.printed["value"]), r.printed["unit"]): r for r in read_published()}[printed]
+    assert (row.median, row.unit) == (pytest.approx(ours[0], rel=1e-5), ours[1])
 
 
 def test_the_ceiling_rule_finds_the_impossible_figures_and_no_others():
     found = {
-        (row["where"], row["median"], row["ceiling_stage"], row["ceiling"], row["status"])
-        for row in above_ceilings(read_with_implied())
+        (row.where, row.median, row.ceiling_stage, row.ceiling, row.status)
+        for row, _ in above_ceilings(read_published() + read_published("implied"))
     }
     assert found == {
         ("§8.1.1", 500, "bus", 400, "suspect"),
@@ -48,7 +49,7 @@ def test_the_ceiling_rule_finds_the_impossible_figures_and_no_others():
 
 
 def test_a_cores_ceiling_grows_with_the_cores():
-    figures = read_with_implied()
-    figures.loc[figures["where"].isin(["§6.2.4 D1", "§6.2.4 D2"]), "median"] = 300
-    found = [row["where"] for row in above_ceilings(figures) if row["study"] == "semenov2020"]
+    raised = ["§6.2.4 D1", "§6.2.4 D2"]
+    figures = [replace(r, median=300) if r.where in raised else r for r in read_published()]
+    found = [row.where for row, _ in above_ceilings(figures) if row.study == "semenov2020"]
     assert found == ["§6.2.4 D1"]

@@ -13,7 +13,7 @@ import made_up
 import offloadbench
 from offloadbench.cli.publish import publish
 from offloadbench.report import canvas
-from offloadbench.report.results import number
+from offloadbench.report.words import number
 from offloadbench.store.run import find_run
 from support.running import measure, row
 

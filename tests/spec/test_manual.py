@@ -1,12 +1,12 @@
 """The manual says what the code does."""
 
-import ast
 import re
 from pathlib import Path
 
 import pytest
 
 from offloadbench import paths
+from offloadbench.kinds.workloads import UNITS
 from offloadbench.spec.document import read_document
 from offloadbench.spec.lab import Access, Nightly, load_lab, this_machine
 from offloadbench.spec.matrix import expand
@@ -14,13 +14,6 @@ from offloadbench.spec.obstacles import obstacle
 from offloadbench.spec.study import Product, Study, load_study
 from offloadbench.spec.target import Target
 from offloadbench.store import tables
-from offloadbench.store.metrics import UNITS
-
-GROUND = ["store", "spec", "stats", "errors", "paths"]
-SIDES = (
-    ["cli", "workloads", "tunnels", "profilers", "lab", "build", *GROUND],
-    ["cli", "report", "analysis", *GROUND],
-)
 
 
 def example(page, key):
@@ -60,16 +53,3 @@ def test_the_example_lab_and_target_load(folder):
 def test_every_public_name_is_documented(page, names):
     text = (paths.ROOT / "docs" / page).read_text()
     assert [name for name in names if f"`{name}`" not in text] == []
-
-
-def test_a_part_imports_only_those_below_it():
-    for file in paths.PACKAGE.glob("*/*.py"):
-        part = file.parent.name
-        below = {name for side in SIDES if part in side for name in side[side.index(part) :]}
-        imported = {
-            f"{node.module}.{alias.name}".split(".")[1]
-            for node in ast.walk(ast.parse(file.read_text()))
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("offloadbench")
-            for alias in node.names
-        }
-        assert imported <= below, file

@@ -28,6 +28,8 @@ from support.openssl import stricter_settings
 from support.running import measure, row, write_lab, write_study
 from support.sshd import NATIVE_TARGET, free_port
 
+pytestmark = pytest.mark.slow
+
 
 def misconfigure(monkeypatch, names, right, wrong):
     write = End.write
@@ -54,6 +56,7 @@ OTHER_CIPHERS = {
     ],
 )
 def test_ends_with_different_ciphers_fail(memory, monkeypatch, name, line):
+    monkeypatch.setattr(crossing, "PATIENCE", 5)
     misconfigure(monkeypatch, ["the peer"], *OTHER_CIPHERS[name])
     assert line in row(measure(file_through(name, algorithm=GCM)), status="failed")["reason"]
     assert list(Path("results").glob("study/samples/*/*/*-on-the-peer.log"))

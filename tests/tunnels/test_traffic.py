@@ -6,14 +6,16 @@ import shutil
 import pytest
 
 from offloadbench.build.openssl_cnf import with_provider
+from offloadbench.kinds.workloads.tunnelled import BY_CLIENTS, BY_PACING
 from offloadbench.spec.tunnels import CBC_HMAC, CTR_HMAC, TUNNELS
-from offloadbench.store.links import BY_CLIENTS, BY_PACING
 from offloadbench.tunnels import tunnel
 from offloadbench.workloads import crossing
 from support.links import GCM, file_through
 from support.openssl import offered_rows
 from support.programs import on_path
 from support.running import measure, report, row, rows, sample_files, write_lab
+
+pytestmark = pytest.mark.slow
 
 
 def samples():
@@ -152,7 +154,6 @@ def test_scp_has_a_profile(memory):
 SUITE = {"engine": "suite", "path": "provider"}
 
 
-@pytest.mark.slow
 def test_the_provider_offloads_each_tunnel(memory):
     names, handshakes = ["tls", "ssh", "openvpn", "ipsec"], ["ecdhe-rsa-2048", "dhe-rsa-1024"]
     summary = measure(
@@ -170,7 +171,6 @@ def test_the_provider_offloads_each_tunnel(memory):
     assert "Bytes from the hardware" in report()
 
 
-@pytest.mark.slow
 def test_a_mac_in_hardware_does_not_pass_for_the_cipher(memory, monkeypatch):
     def digests_only(machine, **given):
         return with_provider(machine, **given | {"operations": "digests"})

@@ -16,9 +16,9 @@ import yaml
 import offloadbench
 from offloadbench import paths
 from offloadbench.build import cross_openssl
+from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.lab import virtual
 from offloadbench.spec.target import ARCHITECTURES
-from offloadbench.tunnels.keys import identity
 from offloadbench.workloads.virtual_site import VirtualSite
 from support.guest import TESTS
 from support.running import (

@@ -4,9 +4,13 @@ import re
 import uuid
 from pathlib import Path
 
+import pytest
+
 import offloadbench
 from support.running import CTR, command, link_checkout, write_study
 from support.slurm import slurm
+
+pytestmark = pytest.mark.slow
 
 
 def test_builds_and_simulations_go_to_slurm_and_timing_stays_here(folder):

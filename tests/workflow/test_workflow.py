@@ -25,7 +25,7 @@ from support.running import (
 )
 from support.sshd import free_port, sshd
 
-pytestmark = pytest.mark.usefixtures("folder")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("folder")]
 STUDY = ("--config", "study=study.yaml")
 
 

@@ -1,1 +1,1 @@
-"""Data frames in, data frames out. Only this package makes modelled figures."""
+"""Results in, results out, with no I/O. Only this package makes modelled figures."""

@@ -1,26 +1,35 @@
 """Which rows of a summary belong together."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import fields
-from typing import Any
+from operator import attrgetter
+from typing import TypeVar
 
 from offloadbench.spec.cell import Cell
+from offloadbench.store.result import Result, column_of
 
-Row = Mapping[Any, Any]
-_COLUMNS = {"size": "size_bytes", "chunk": "chunk_bytes"}
-AXES = tuple(_COLUMNS.get(field.name, field.name) for field in fields(Cell))
-
-
-def but_for(row: Row, *axes: str) -> tuple[object, ...]:
-    """The same for cells that differ only in those axes."""
-    return tuple(row.get(axis) for axis in AXES if axis not in axes)
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+AXES = tuple(column_of(each.name) for each in fields(Cell))
 
 
-def along(rows: Iterable[Row], axis: str) -> list[list[Row]]:
-    """Each set of two or more rows that differ only in `axis`, in its order."""
-    series: dict[tuple[object, ...], list[Row]] = defaultdict(list)
+def group(rows: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
     for row in rows:
-        if row[axis] is not None:
-            series[but_for(row, axis)].append(row)
-    return [sorted(each, key=lambda row: row[axis]) for each in series.values() if len(each) > 1]
+        groups.setdefault(key(row), []).append(row)
+    return groups
+
+
+def varying(rows: Sequence[Result], axes: Iterable[str]) -> list[str]:
+    return [axis for axis in axes if len({row.axis(axis) for row in rows} - {None}) > 1]
+
+
+def but_for(row: Result, *axes: str) -> tuple[object, ...]:
+    """The same for cells that differ only in those axes."""
+    return tuple(getattr(row, axis) for axis in AXES if axis not in axes)
+
+
+def along(rows: Iterable[Result], axis: str, *free: str) -> list[list[Result]]:
+    """Each set of two or more rows that differ only in `axis` and in `free`, in its order."""
+    series = group((r for r in rows if r.axis(axis)), lambda row: but_for(row, axis, *free))
+    return [sorted(each, key=attrgetter(axis)) for each in series.values() if len(each) > 1]

@@ -1,24 +1,20 @@
 """The size from which an offload takes less time than software, or less CPU time."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-import pandas as pd
-
-from offloadbench.analysis.axes import Row, but_for
+from offloadbench.analysis.axes import but_for, group
 from offloadbench.analysis.fits import Curve, cpu_time, fit, is_bounded, span, time_curve
-from offloadbench.analysis.speedups import BASELINES
-from offloadbench.spec.cell import AFTER, PASSTHROUGH
-from offloadbench.store.tables import BREAK_EVEN_COLUMNS
+from offloadbench.store.result import Result, Speedup
+from offloadbench.store.tables import flat
 
 ALWAYS, FROM, NEVER, ONLY_SHORT = "always", "from", "never", "only short requests"
 UNCLEAR, FEW_SAMPLES = "unclear", "too few samples"
 PAYS = (ALWAYS, FROM)
 # A cell's other metric, if it has that.
-Beside = Callable[[Row, str], Row | None]
+Beside = Callable[[Result, str], Result | None]
 
 
 @dataclass(frozen=True)
@@ -36,40 +32,31 @@ class Crossing:
 @dataclass(frozen=True)
 class BreakEven:
     # One for each size, from the least.
-    ratios: list[Row]
+    ratios: list[Speedup]
     time: Crossing
     # None unless both sides have a CPU figure at two sizes.
     cpu: Crossing | None
 
 
-def is_offload(row: Row) -> bool:
-    return row["engine"] not in (*BASELINES, PASSTHROUGH) and row["path"] not in AFTER
+def break_evens(ratios: Iterable[Speedup], beside: Beside) -> Iterator[BreakEven]:
+    def contest(ratio: Speedup) -> object:
+        return but_for(ratio.own, "size_bytes"), but_for(ratio.over, "size_bytes")
 
-
-def break_evens(
-    ratios: Iterable[Row], cells: dict[str, Row], beside: Beside
-) -> Iterator[BreakEven]:
-    """`cells` holds the main row of each."""
-    contests: dict[object, list[Row]] = defaultdict(list)
-    for ratio in ratios:
-        if is_offload(ratio) and ratio["size_bytes"]:
-            sides = (cells[ratio["cell"]], cells[ratio["baseline_cell"]])
-            contests[tuple(but_for(side, "size_bytes") for side in sides)].append(ratio)
-    for found in contests.values():
+    for found in group((r for r in ratios if r.is_offload and r.size), contest).values():
         if len(found) < 2:
             continue
-        found.sort(key=lambda ratio: ratio["size_bytes"])
-        ours, theirs = ([cells[r[side]] for r in found] for side in ("cell", "baseline_cell"))
+        found.sort(key=lambda ratio: ratio.size)
+        ours, theirs = [ratio.own for ratio in found], [ratio.over for ratio in found]
         our_cpu, their_cpu = cpu_curve(ours, beside), cpu_curve(theirs, beside)
         has_cpu = len(our_cpu.keys() & their_cpu.keys()) > 1
         cpu = crossing(our_cpu, their_cpu) if has_cpu else None
         yield BreakEven(found, crossing(time_curve(ours), time_curve(theirs)), cpu)
 
 
-def cpu_curve(rows: Iterable[Row], beside: Beside) -> Curve:
+def cpu_curve(rows: Iterable[Result], beside: Beside) -> Curve:
     """Not for a latency, whose CPU figure includes the checks between its requests."""
-    rates = (row for row in rows if row["metric"] == "throughput")
-    return {row["size_bytes"]: cpu_time(row, cpu) for row in rates if (cpu := beside(row, "cpu"))}
+    rates = (row for row in rows if row.metric == "throughput")
+    return {row.size: cpu_time(row, cpu) for row in rates if (cpu := beside(row, "cpu"))}
 
 
 def crossing(offload: Curve, software: Curve) -> Crossing:
@@ -113,11 +100,11 @@ def _ahead_from(gaps: dict[int, float], slope: float) -> float:
     return 0
 
 
-def as_frame(found: Iterable[BreakEven]) -> pd.DataFrame:
+def break_even_rows(found: Iterable[BreakEven]) -> list[dict[str, object]]:
     """The rows of breakeven.csv."""
-    rows = [
+    return [
         {
-            **each.ratios[-1],
+            **flat(each.ratios[-1]),
             "cost": cost,
             "verdict": at.verdict,
             "size_bytes": at.size,
@@ -128,4 +115,3 @@ def as_frame(found: Iterable[BreakEven]) -> pd.DataFrame:
         for cost, at in (("time", each.time), ("cpu", each.cpu))
         if at
     ]
-    return pd.DataFrame(rows, columns=list(BREAK_EVEN_COLUMNS), dtype=object)

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from offloadbench import stats
-from offloadbench.analysis.figure import Figure
-from offloadbench.analysis.series import CASE, Figures, Keys, Row, column_of, matches, varying
+from offloadbench.analysis.axes import varying
+from offloadbench.analysis.series import CASE, Keys, Sources, matches
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.spec.cell import REAL
 from offloadbench.store.profiles import PROFILE_UNITS
+from offloadbench.store.result import Figure, Result, column_of
 
 AGREES, DIFFERS = "agrees", "differs"
 NOT_COMPARABLE, UNTESTED = "not comparable", "cannot be tested here"
 # Papers read their figures off plots, and no two implementations are the same.
 ABOUT = 1.25
-# A published figure divides any machine's, and comes with no interval.
-_PUBLISHED = {"machine": None, "target": None, "ci_low": None, "n": 1}
 _TOO_FEW = "There are too few samples for an interval. Run it again to resume."
 _TOO_WIDE = "Our interval is too wide to tell. Use a longer budget, or a quieter machine."
 
@@ -30,7 +31,7 @@ class Verdict:
     unit: str = ""
 
 
-def verdicts(study: Keys, figures: Figures) -> list[Verdict]:
+def verdicts(study: Keys, figures: Sources) -> list[Verdict]:
     """For each claim, one from each machine that has the figures; or one that says why none has."""
     return [
         verdict
@@ -39,22 +40,19 @@ def verdicts(study: Keys, figures: Figures) -> list[Verdict]:
     ]
 
 
-def _judge(claim: Keys, series: Mapping[str, Keys], figures: Figures) -> list[Verdict]:
-    sides: list[list[Row]] = []
+def _judge(claim: Keys, series: Mapping[str, Keys], figures: Sources) -> list[Verdict]:
+    sides: list[list[Result]] = []
     for name in filter(None, [claim["of"], claim.get("over")]):
         rows = figures.ours(series[name], claim.get("metric"))
         if sides and not series[name].keys() & {"cells", "design"}:
-            rows = [
-                row | _PUBLISHED
-                for row in map(dict, figures.theirs(series[name], claim.get("metric")))
-            ]
+            rows = list(figures.theirs(series[name], claim.get("metric")))
         sides.append([row for row in rows if matches(row, claim.get("at", {}))])
         if not sides[-1]:
             return [Verdict(claim, None, UNTESTED, _why_none(claim, name, series[name], figures))]
     found = []
-    for machine in dict.fromkeys(row["machine"] for row in sides[0]):
+    for machine in dict.fromkeys(row.machine for row in sides[0]):
         tops, *bottoms = (
-            _best([r for r in side if r["machine"] in (machine, None)]) for side in sides
+            _best([r for r in side if r.machine in (machine, None)]) for side in sides
         )
         cases = _paired(tops, bottoms[0], series[claim["over"]]) if bottoms else [[r] for r in tops]
         if cases := _largest(cases):
@@ -63,75 +61,72 @@ def _judge(claim: Keys, series: Mapping[str, Keys], figures: Figures) -> list[Ve
     return found or [Verdict(claim, None, UNTESTED, why)]
 
 
-def _why_none(claim: Keys, name: str, series: Keys, figures: Figures) -> str:
+def _why_none(claim: Keys, name: str, series: Keys, figures: Sources) -> str:
     if "design" in series:
         return f"The design {series['design']} has no such estimate in this run."
     if "cells" not in series:
         return f"We have nothing that stands for “{name}”."
     rows = [row for row in figures.cells(series) if matches(row, claim.get("at", {}))]
     is_profiled = claim.get("metric") in PROFILE_UNITS
-    rows = [row for row in rows if bool(row["profile"]) == is_profiled]
+    rows = [row for row in rows if bool(row.profile) == is_profiled]
     if not rows:
         needed = (
             f" It needs the target {' or '.join(claim['target'])}." if "target" in claim else ""
         )
         return f"This run has no cell for “{name}”.{needed}"
-    if reason := next((row["reason"] for row in rows if row["reason"]), None):
+    if reason := next((row.reason for row in rows if row.reason), None):
         return f"“{name}”: {reason}"
-    if any(row["evidence"] in ("emulated", "simulated") for row in rows):
+    if any(row.evidence in (Evidence.EMULATED, Evidence.SIMULATED) for row in rows):
         return f"“{name}” ran only in a simulation or an emulation, which gives no such figure."
     return f"The cells of “{name}” gave no such figure."
 
 
-def _best(rows: list[Row]) -> list[Row]:
+def _best(rows: list[Result]) -> list[Result]:
     """An FPGA's figures, where there are any, and not those of its simulation."""
-    return [row for row in rows if row.get("fabric") == "real"] or rows
+    return [row for row in rows if row.fabric == REAL] or rows
 
 
-def _paired(tops: list[Row], bottoms: list[Row], over: Keys) -> list[list[Row]]:
+def _paired(tops: list[Result], bottoms: list[Result], over: Keys) -> list[list[Result]]:
     """Both sides are of one case, except in what the lower side's series fixes."""
     fixed = {column_of(axis) for axis, values in over.get("cells", {}).items() if len(values) == 1}
     axes = [axis for axis in (*CASE, "size_bytes") if axis not in fixed]
-    if bottoms and bottoms[0]["evidence"] == "published":
+    if bottoms and bottoms[0].evidence is Evidence.PUBLISHED:
         axes = varying(bottoms, axes)
 
-    def alike(top: Row, bottom: Row, axis: str) -> bool:
+    def alike(top: Result, bottom: Result, axis: str) -> bool:
         # Passthrough's op is none of a cipher's.
-        if axis == "op" and not (top.get("algorithm") and bottom.get("algorithm")):
+        if axis == "op" and not (top.algorithm and bottom.algorithm):
             return True
-        return None in (top.get(axis), bottom.get(axis)) or top[axis] == bottom[axis]
+        return None in (top.axis(axis), bottom.axis(axis)) or top.axis(axis) == bottom.axis(axis)
 
     return [[t, b] for t in tops for b in bottoms if all(alike(t, b, axis) for axis in axes)]
 
 
-def _largest(cases: list[list[Row]]) -> list[list[Row]]:
+def _largest(cases: list[list[Result]]) -> list[list[Result]]:
     """Papers quote the rate that has settled."""
 
-    def case(rows: list[Row]) -> tuple[object, ...]:
-        return tuple(row.get(axis) for row in rows for axis in (*CASE, "engine", "path", "board"))
+    def case(rows: list[Result]) -> tuple[object, ...]:
+        return tuple(row.axis(axis) for row in rows for axis in (*CASE, "engine", "path", "board"))
 
-    ordered = sorted(cases, key=lambda rows: rows[0]["size_bytes"] or 0)
+    ordered = sorted(cases, key=lambda rows: rows[0].size)
     return list({case(rows): rows for rows in ordered}.values())
 
 
-def _ends(row: Row) -> tuple[float, float] | None:
-    if row["ci_low"] is not None:
-        return row["ci_low"], row["ci_high"]
+def _ends(row: Result) -> tuple[float, float] | None:
     # What comes from simulations alone has no interval because it is exact.
-    is_exact = row["evidence"] != "measured" and row["n"] == 1
-    return (row["median"], row["median"]) if is_exact else None
+    is_exact = not row.is_measured and row.n == 1
+    return row.ends or ((row.value, row.value) if is_exact else None)
 
 
-def _figure(rows: list[Row]) -> Figure:
+def _figure(rows: list[Result]) -> Figure:
     """A ratio's interval comes from the ends of both sides', which errs on the wide side."""
     top, bottom = rows[0], rows[1] if len(rows) > 1 else None
-    kinds = list(dict.fromkeys(row["evidence"] for row in rows))
-    evidence = kinds[0] if len(kinds) == 1 else f"estimate: {kinds[0]} against {kinds[1]}"
     above, below = _ends(top), _ends(bottom) if bottom else (1, 1)
-    median = _over(top["median"], bottom["median"] if bottom else 1)
+    median = _over(top.value, bottom.value if bottom else 1)
+    figure = Figure(median, evidence=top.evidence, against=rows[-1].evidence)
     if not above or not below:
-        return Figure(median, evidence=evidence)
-    return Figure(median, _over(above[0], below[1]), _over(above[1], below[0]), evidence=evidence)
+        return figure
+    return replace(figure, ci_low=_over(above[0], below[1]), ci_high=_over(above[1], below[0]))
 
 
 def _over(top: float, bottom: float) -> float:
@@ -145,23 +140,24 @@ def _range(claim: Keys) -> tuple[float, float]:
     return claim.get("above", -math.inf) * margin, claim.get("below", math.inf) / margin
 
 
-def _unlike(claim: Keys, rows: list[Row]) -> str | None:
+def _unlike(claim: Keys, rows: list[Result]) -> str | None:
     targets = claim.get("target")
-    if targets and (other := {row["target"] for row in rows} - {None, *targets}):
+    if targets and (other := {row.target for row in rows} - {None, *targets}):
         return (
             f"It rests on the paper's machine ({' or '.join(targets)}), and this is {other.pop()}."
         )
-    if "evidence" in claim and {row["evidence"] for row in rows} - {"measured", "published"}:
+    if "evidence" in claim and {row.evidence for row in rows} - {
+        Evidence.MEASURED,
+        Evidence.PUBLISHED,
+    }:
         return "It rests on costs that a simulation leaves out, and so needs an FPGA."
     return claim.get("unlike")
 
 
-def _verdict(claim: Keys, machine: str | None, cases: list[list[Row]]) -> Verdict:
+def _verdict(claim: Keys, machine: str | None, cases: list[list[Result]]) -> Verdict:
     figures = [_figure(rows) for rows in cases]
     least, most = _range(claim)
-    spans = [
-        (f.ci_low, f.ci_high) for f in figures if f.ci_low is not None and f.ci_high is not None
-    ]
+    spans = [figure.ends for figure in figures if figure.ends]
     inside = sum(least <= low and high <= most for low, high in spans)
     outside = sum(high < least or most < low for low, high in spans)
 
@@ -178,5 +174,5 @@ def _verdict(claim: Keys, machine: str | None, cases: list[list[Row]]) -> Verdic
         verdict, why = UNTESTED, _TOO_FEW
     else:
         verdict, why = UNTESTED, _TOO_WIDE
-    unit = "×" if "over" in claim else cases[0][0]["unit"]
+    unit = "×" if "over" in claim else cases[0][0].unit
     return Verdict(claim, machine, verdict, why, figures, unit)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offloadbench.analysis.axes import Row
-from offloadbench.analysis.figure import Figure
+from offloadbench.store.result import Figure, Result
 
 # Size in bytes -> seconds a request.
 Curve = Mapping[int, Figure]
@@ -33,42 +32,41 @@ class Fit:
 
 
 def span(figure: Figure) -> Span:
-    assert figure.median is not None
-    low, high = figure.ci_low, figure.ci_high
-    if low is None or high is None:
-        return Span(figure.median, figure.median, figure.median)
-    return Span(low, figure.median, high)
+    low, high = figure.ends or (figure.value, figure.value)
+    return Span(low, figure.value, high)
 
 
 def is_bounded(figure: Figure) -> bool:
     """A simulation has no interval because it is exact; a measurement, for want of samples."""
-    return figure.ci_low is not None or (
-        figure.evidence in ("simulated", "modelled") and figure.n == 1
-    )
+    return figure.ends is not None or (figure.rests_on_simulation and figure.n == 1)
 
 
-def figure_of(row: Row) -> Figure:
-    return Figure(row["median"], row["ci_low"], row["ci_high"], row["n"], row["evidence"])
+def ratio(top: Figure, bottom: Figure) -> Figure:
+    """Unpaired: its interval is from the far ends of the two."""
+    a, b = span(top), span(bottom)
+    if not (is_bounded(top) and is_bounded(bottom)):
+        return Figure(a.middle / b.middle)
+    return Figure(a.middle / b.middle, a.low / b.high, a.high / b.low)
 
 
-def request_time(row: Row) -> Figure:
+def request_time(row: Result) -> Figure:
     """From a cell's throughput or latency."""
-    if row["metric"] == "latency":
-        return figure_of(row).through(lambda microseconds: microseconds / 1e6)
-    return figure_of(row).through(lambda rate: row["size_bytes"] / rate / 1e6)
+    if row.metric == "latency":
+        return row.through(lambda microseconds: microseconds / 1e6)
+    return row.through(lambda rate: row.size / rate / 1e6)
 
 
-def cpu_time(row: Row, cpu: Row) -> Figure:
+def cpu_time(row: Result, cpu: Result) -> Figure:
     """Of one request. Its interval is from the far ends of the two."""
-    time, share = request_time(row), figure_of(cpu)
+    time, share = request_time(row), cpu
     a, b = span(time), span(share)
     bounded = is_bounded(time) and is_bounded(share)
     low, high = (a.low * b.low / 100, a.high * b.high / 100) if bounded else (None, None)
     return Figure(a.middle * b.middle / 100, low, high, share.n, share.evidence)
 
 
-def time_curve(rows: Sequence[Row]) -> Curve:
-    return {row["size_bytes"]: request_time(row) for row in rows}
+def time_curve(rows: Sequence[Result]) -> Curve:
+    return {row.size: request_time(row) for row in rows}
 
 
 def fit(curve: Curve) -> Fit:

@@ -4,59 +4,63 @@ Beyond the strict ceilings, it weighs stages that were timed with other sizes or
 A rate may outrun those, as by a cache, so they make nothing suspect.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
+from offloadbench.analysis.axes import but_for, group
 from offloadbench.analysis.ceilings import MARGIN, RATES
+from offloadbench.kinds.stages import CIPHER, CPU, SET_UP
+from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.spec.cell import POLLING
-
-Row = dict[Any, Any]
-CIPHER, CPU, SET_UP = "cipher", "cpu", "set-up"
+from offloadbench.store.result import OK, Result
 
 
-def name_limits(rows: list[Row]) -> None:
-    medians = {(row["cell"], row["metric"]): row.get("median") for row in rows}
-    rates = [row for row in rows if row["metric"] in RATES and row.get("median")]
-    set_up = _set_up_seconds(rates)
-    for row in rates:
+def with_limits(rows: list[Result]) -> list[Result]:
+    medians = {(row.cell, row.metric): row.median for row in rows}
+    set_up = _set_up_seconds([row for row in rows if row.metric in RATES and row.median])
+
+    def limited(row: Result) -> Result:
         hints = dict(_own_stages(row, medians))
-        if row["metric"] == "throughput":
-            hints |= row["stage_rates"]
-        if seconds := set_up.get((row["series"], row["metric"])):
-            hints[SET_UP] = row["size_bytes"] / seconds / 1e6
-        kept = {name: rate for name, rate in hints.items() if row["median"] <= (1 + MARGIN) * rate}
-        stages = row["ceilings"] = kept | row["ceilings"]
-        if stages:
-            stage = row["limit_stage"] = min(stages, key=stages.__getitem__)
-            row["limit_share"] = row["median"] / stages[stage]
+        if row.metric == "throughput":
+            hints |= row.stage_rates
+        if seconds := set_up.get(_series(row)):
+            hints[SET_UP] = row.size / seconds / 1e6
+        kept = {name: rate for name, rate in hints.items() if row.value <= (1 + MARGIN) * rate}
+        if not (stages := {**kept, **row.ceilings}):
+            return row
+        stage = min(stages, key=stages.__getitem__)
+        return replace(
+            row, ceilings=stages, limit_stage=stage, limit_share=row.value / stages[stage]
+        )
+
+    return [limited(row) if row.metric in RATES and row.median else row for row in rows]
 
 
 def _own_stages(
-    row: Row, medians: dict[tuple[str, str], float | None]
+    row: Result, medians: dict[tuple[str, str], float | None]
 ) -> Iterator[tuple[str, float]]:
     """What the cell's other metrics say of where its time went."""
-    cipher, cpu = (medians.get((row["cell"], metric)) for metric in ("cipher_throughput", "cpu"))
-    if row["workload"] == "file":
-        if cipher and row["metric"] == "throughput" and not row["fabric"]:
+    cipher, cpu = (medians.get((row.cell, metric)) for metric in ("cipher_throughput", "cpu"))
+    if WORKLOADS[row.workload].includes_io:
+        if cipher and row.is_main and not row.fabric:
             yield CIPHER, cipher
     # A CPU that polls is busy whatever limits it.
-    elif cpu and row["completion"] != POLLING:
-        yield CPU, row["median"] * 100 / min(cpu, 100)
+    elif cpu and row.completion != POLLING:
+        yield CPU, row.value * 100 / min(cpu, 100)
 
 
-def _set_up_seconds(rates: list[Row]) -> dict[tuple[str, str], float]:
+def _series(row: Result) -> object:
+    return but_for(row, "size_bytes"), row.metric
+
+
+def _set_up_seconds(rates: list[Result]) -> dict[object, float]:
     """For hardware: where the line through a series' least and greatest size meets size zero."""
-    times: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
-    for row in rates:
-        is_engine_alone = row["workload"] == "sink" or row["metric"] == "cipher_throughput"
-        if row["fabric"] and is_engine_alone and row["status"] == "ok":
-            size = row["size_bytes"]
-            times[row["series"], row["metric"]][size] = size / row["median"] / 1e6
+    alone = (row for row in rates if not (row.is_main and WORKLOADS[row.workload].includes_io))
     found = {}
-    for series, by_size in times.items():
-        least, greatest = min(by_size), max(by_size)
+    for series, rows in group((r for r in alone if r.fabric and r.status == OK), _series).items():
+        seconds = {row.size: row.size / row.value / 1e6 for row in rows}
+        least, greatest = min(seconds), max(seconds)
         if least < greatest:
-            slope = (by_size[greatest] - by_size[least]) / (greatest - least)
-            found[series] = max(by_size[least] - slope * least, 0)
+            slope = (seconds[greatest] - seconds[least]) / (greatest - least)
+            found[series] = max(seconds[least] - slope * least, 0)
     return found

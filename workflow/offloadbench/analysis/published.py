@@ -1,62 +1,49 @@
 """The ceiling rule, applied to published figures."""
 
-import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-import pandas as pd
-
-from offloadbench.analysis.ceilings import judge
-from offloadbench.analysis.figure import Figure
-from offloadbench.analysis.series import Row
+from offloadbench.analysis.ceilings import under_ceilings
+from offloadbench.kinds.stages import BUS, CORE, STORAGE
+from offloadbench.store.published import Published
+from offloadbench.store.result import SUSPECT
 
 
-def above_ceilings(published: pd.DataFrame) -> list[Row]:
-    """The rates beyond a stage that their own paper gives, each with `ceiling` and its source.
+def above_ceilings(published: Iterable[Published]) -> Iterator[tuple[Published, Published]]:
+    """Each rate beyond a stage that its own paper gives, and that stage.
 
-    A stage that was timed only by its submissions is no ceiling. What exceeds even that is
-    `doubtful`, where the rest are `suspect`.
+    A stage that was timed only by its submissions is no ceiling. A rate above even that is
+    `doubtful`, and the rest are `suspect`.
     """
-    rates = published[published.our_metric == "throughput"]
-    rows: list[Row] = list(rates.astype(object).where(rates.notna(), None).to_dict("records"))
-    stages = [row for row in rows if row["workload"] == "ceiling"]
-    found: list[Row] = []
-    for row in rows:
+    rates = [row for row in published if row.metric == "throughput"]
+    stages = [row for row in rates if row.workload == "ceiling"]
+    for row in rates:
         crossed = [stage for stage in stages if stage is not row and _crosses(row, stage)]
-        firm = [stage for stage in crossed if stage["timed"] != "submit"]
-        verdicts = [*_beyond(row, firm, "suspect"), *_beyond(row, crossed, "doubtful")]
-        found += verdicts[:1]
-    return found
+        firm = [stage for stage in crossed if stage.timed != "submit"]
+        yield from [*_beyond(row, firm, SUSPECT), *_beyond(row, crossed, "doubtful")][:1]
 
 
-def _crosses(row: Row, stage: Row) -> bool:
-    if (row["study"], row["platform"]) != (stage["study"], stage["platform"]):
+def _crosses(row: Published, stage: Published) -> bool:
+    if (row.study, row.platform) != (stage.study, stage.platform):
         return False
-    if row["workload"] == "ceiling":
-        return bool(row["engine"] == stage["engine"] and row["algorithm"] == stage["algorithm"])
-    in_hardware = row["engine"] == "hardware"
-    crosses: dict[str, bool] = {
-        "core": in_hardware and row["algorithm"] == stage["algorithm"],
-        "bus": in_hardware or row["workload"] == "sink",
-        "storage": row["workload"] == "file" and row["timed"] != "cipher",
+    if row.workload == "ceiling":
+        return (row.engine, row.algorithm) == (stage.engine, stage.algorithm)
+    in_hardware = row.engine == "hardware"
+    crosses = {
+        CORE: in_hardware and row.algorithm == stage.algorithm,
+        BUS: in_hardware or row.workload == "sink",
+        STORAGE: row.workload == "file" and row.timed != "cipher",
     }
-    return crosses.get(stage["engine"], True)
+    return crosses.get(stage.engine, True)
 
 
-def _cores(row: Row) -> int:
-    stated = re.search(r"cores=(\d+)", row["setup"] or "")
-    return int(stated[1]) if stated else 1
+def _beyond(
+    row: Published, stages: list[Published], status: str
+) -> Iterator[tuple[Published, Published]]:
+    def rate(stage: Published) -> float:
+        return stage.value * (row.cores / stage.cores if stage.engine == CORE else 1)
 
-
-def _beyond(row: Row, stages: list[Row], status: str) -> Iterator[dict[str, Any]]:
-    def rate(stage: Row) -> float:
-        copies = _cores(row) / _cores(stage) if stage["engine"] == "core" else 1
-        return float(stage["median"] * copies)
-
-    if not stages:
-        return
-    slowest = min(stages, key=rate)
-    cell = {"ceilings": {slowest["engine"]: rate(slowest)}, "cache": None}
-    verdict = judge(cell, "throughput", Figure(row["median"], evidence="published"), None)
-    if "status" in verdict:
-        yield {**row, **verdict, "status": status, "ceiling_source": slowest}
+    if slowest := min(stages, key=rate, default=None):
+        judged = under_ceilings(row, {slowest.engine: rate(slowest)})
+        if judged.status == SUSPECT:
+            yield replace(judged, status=status), slowest

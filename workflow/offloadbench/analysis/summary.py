@@ -1,23 +1,22 @@
-"""From samples to one row for each cell and metric."""
+"""From each cell's samples to one row for each of its metrics."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
-from typing import Any
-
-import pandas as pd
+from dataclasses import replace
 
 from offloadbench import stats
-from offloadbench.analysis.ceilings import judge
-from offloadbench.analysis.figure import Figure
-from offloadbench.analysis.limits import name_limits
-from offloadbench.analysis.model import Figures, hardware_figures
-from offloadbench.analysis.stages import stage_rates, stage_row
-from offloadbench.store.metrics import CYCLE_METRICS, MAIN_METRIC, OTHERS_CPU, UNITS
+from offloadbench.analysis.ceilings import under_ceilings
+from offloadbench.analysis.fits import span
+from offloadbench.analysis.limits import with_limits
+from offloadbench.analysis.model import Figures, modelled_figures
+from offloadbench.kinds.bases import BASES
+from offloadbench.kinds.evidence import Note, Topic
+from offloadbench.kinds.stages import BUS_LOOPBACK, BUS_SINK, FILE_IO, MEMORY_COPY, STORAGE
+from offloadbench.kinds.workloads import UNITS, WORKLOADS
+from offloadbench.kinds.workloads.units import OTHERS_CPU
+from offloadbench.store.measurements import Measurement
 from offloadbench.store.profiles import LEADING_METRIC, PROFILE_UNITS
-from offloadbench.store.tables import STAGE_COLUMNS, SUMMARY_COLUMNS
+from offloadbench.store.result import OK, SUSPECT, Figure, Result
 
-Row = Mapping[Any, Any]
 # The kernel counts CPU time in ticks of 10 ms, and each sample lasts a fifth of a second.
 CPU_SAMPLES = 5
 _ABSENT = {
@@ -25,144 +24,121 @@ _ABSENT = {
     **dict.fromkeys(["cycles_per_byte", "ipc", "cache_misses"], "perf has no such counter here"),
     "cpu": "no CPU figure: it takes the kernel's accounting, and a second of samples",
     "latency_p99": "a sample has under 100 requests",
-    **dict.fromkeys(MAIN_METRIC.values(), "verified and not timed"),
     "cipher_throughput": "too short for this machine's clock",
 }
 # In percent of one core.
 BUSY_CPU = 30
 # How far conditions may move between the samples of one cell.
 STEADY_DEGREES, STEADY_FREQUENCY = 10, 1.05
-_OF_REAL_CPUS = (
-    "cpu",
-    "server_cpu",
-    "client_cpu",
-    "latency_p99",
-    "cpu_frequency",
-    "temperature",
-    OTHERS_CPU,
-)
-_EMULATED = "emulated: it shows that the path works, and says nothing of its speed"
-_ESTIMATE = ("median", "ci_low", "ci_high")
-_CARRIED = [
-    "comparison",
-    "attempt",
-    "environment",
-    "busy",
-    "unsteady",
-    "ceilings",
-    "stacks",
-    "packet_sizes",
-]
 
 
-def summarise(cells: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    by_id: dict[str, Row] = {cell["cell"]: cell for cell in cells.to_dict("records")}
-    sampled = _sampled_figures(by_id, samples)
-    for cell, warning in _drifts(samples):
-        by_id[cell] = {**by_id[cell], "unsteady": [*by_id[cell].get("unsteady", []), warning]}
-    rows = [row for cell in by_id.values() if cell["asked"] for row in _rows(cell, by_id, sampled)]
-    name_limits(rows)
-    summary = pd.DataFrame(rows, columns=[*SUMMARY_COLUMNS, *_CARRIED], dtype=object)
-    return summary.astype(dict.fromkeys([*_ESTIMATE, "ceiling", "limit_share"], float))
+class Summary:
+    def __init__(self, cells: Mapping[str, Measurement]) -> None:
+        self._cells = cells
+        self._sampled = {name: _figures(cell) for name, cell in cells.items()}
+
+    def rows(self) -> list[Result]:
+        asked = (cell for cell in self._cells.values() if cell.planned.asked)
+        return with_limits([row for cell in asked for row in self._rows(cell)])
+
+    def stages(self) -> list[Result]:
+        return [self._stage(name) for name, cell in self._cells.items() if cell.planned.stage]
+
+    def _stage(self, name: str) -> Result:
+        """In MB/s if it moves data, and else in us."""
+        row = self._cells[name].row
+        row = replace(row, unit="MB/s" if row.size else "us")
+        if row.status != OK:
+            return row
+        figure = self._sampled[name][metric := WORKLOADS[row.workload].main_metric]
+        is_time = row.size and UNITS[metric] == "us"
+        return row.having(figure.through(lambda time: row.size / time) if is_time else figure)
+
+    def _rows(self, cell: Measurement) -> Iterator[Result]:
+        row, basis = cell.row, BASES[cell.planned.basis]
+        simulations = [self._cells[name] for name in cell.planned.simulations]
+        host = self._cells.get(cell.planned.passthrough or "")
+        sources = [*simulations, *filter(None, [host])] if simulations else [cell]
+        if lacking := next((each.row for each in sources if each.row.status != OK), None):
+            metric = LEADING_METRIC.get(row.profile or "") or WORKLOADS[row.workload].main_metric
+            row = replace(
+                row, status=lacking.status, reason=lacking.reason, stopped=lacking.stopped
+            )
+            yield replace(row, metric=metric, unit=UNITS[metric])
+            return
+
+        host_figures = self._sampled[host.row.cell] if host and host.row.status == OK else {}
+        figures, timed = self._sampled[row.cell], sources[-1]
+        if basis.is_modelled:
+            simulated = {each.row.size: self._sampled[each.row.cell] for each in simulations}
+            cpus = host and host.row.environment.get("cpus")
+            figures = modelled_figures(row, simulated, host_figures, cpus or 1)
+            row = replace(
+                row, stopped=timed.row.stopped, environment=simulations[0].row.environment
+            )
+        warnings = list(self._warnings(row, timed))
+        strict, loose = self._stage_rates(cell)
+        row, strict = replace(row, stage_rates=loose), cell.planned.ceilings | strict
+        for metric in filter(figures.__contains__, UNITS):
+            figure = figures[metric]
+            figure = figure.noting(
+                *warnings, basis.note if figure.evidence is basis.evidence else None
+            )
+            own = replace(
+                row, metric=metric, unit=UNITS[metric], rounds=cell.values.get(metric, {})
+            )
+            storage = {}
+            if host_figures and own.is_main and row.cache == "cold":
+                # The storage's rate is itself measured, so it gets the benefit of its interval.
+                storage[STORAGE] = span(host_figures[metric]).high
+            own = under_ceilings(own.having(figure), strict | storage)
+            yield replace(own, status=SUSPECT, reason=cell.fault) if cell.fault else own
+
+    def _warnings(self, row: Result, timed: Measurement) -> Iterator[Note]:
+        yield from _drifts(timed)
+        yield from timed.notes
+        if timed.in_memory and row.folder != "tmpfs":
+            yield Note("the folder is in memory, not on a disk")
+        others = self._sampled[timed.row.cell].get(OTHERS_CPU, Figure()).median or 0
+        # Beside a disk, the kernel's threads work for us.
+        if others > BUSY_CPU and (timed.in_memory or not timed.row.folder):
+            yield Note(
+                f"the machine was busy: other programs took {others:.0f}% of a core", Topic.BUSY
+            )
+
+    def _stage_rates(self, cell: Measurement) -> tuple[dict[str, float], dict[str, float]]:
+        """Of the stages that the cell crosses: those that it cannot outrun, and the rest."""
+        strict, loose, row = {}, {}, cell.row
+        for name, timed in cell.planned.stages.items():
+            stage = self._stage(timed)
+            if stage.median is None or (name == FILE_IO and row.cache == "cold"):
+                continue
+            # A shorter request may stay in a cache that the stage's own did not fit.
+            if name in (BUS_LOOPBACK, BUS_SINK) and row.size >= stage.size:
+                strict[name] = span(stage).high
+            else:
+                loose[name] = stage.value * ((row.workers or 1) if name == MEMORY_COPY else 1)
+        return strict, loose
 
 
-def summarise_stages(cells: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    by_id = {cell["cell"]: cell for cell in cells[cells.stage.notna()].to_dict("records")}
-    sampled = _sampled_figures(dict(by_id), samples[samples.cell.isin(by_id)])
-    rows = [stage_row(cell, sampled[name]) for name, cell in by_id.items()]
-    stages = pd.DataFrame(rows, columns=[*STAGE_COLUMNS, "fabric"], dtype=object)
-    return stages.astype(dict.fromkeys(_ESTIMATE, float))
+def _drifts(cell: Measurement) -> Iterator[Note]:
+    clocks, degrees = (cell.values.get(m, {}).values() for m in ("cpu_frequency", "temperature"))
+    if clocks and max(clocks) > min(clocks) * STEADY_FREQUENCY:
+        text = f"the CPU's frequency moved between {min(clocks):.0f} and {max(clocks):.0f} MHz"
+        yield Note(text, Topic.UNSTEADY)
+    if degrees and max(degrees) - min(degrees) > STEADY_DEGREES:
+        text = f"the temperature moved between {min(degrees):.0f} and {max(degrees):.0f} degC"
+        yield Note(text, Topic.UNSTEADY)
 
 
-def _drifts(samples: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    watched = samples[samples.metric.isin(["cpu_frequency", "temperature"])]
-    spans = watched.groupby(["cell", "metric"]).value.agg(["min", "max"]).reset_index()
-    for cell, metric, low, high in spans.itertuples(index=False):
-        if metric == "temperature" and high - low > STEADY_DEGREES:
-            yield cell, f"the temperature moved between {low:.0f} and {high:.0f} degC"
-        if metric == "cpu_frequency" and high > low * STEADY_FREQUENCY:
-            yield cell, f"the CPU's frequency moved between {low:.0f} and {high:.0f} MHz"
-
-
-def _sampled_figures(cells: dict[str, Row], samples: pd.DataFrame) -> dict[str, Figures]:
-    values: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for cell, metric, value in zip(samples.cell, samples.metric, samples.value, strict=True):
-        values[cell, metric] += [] if pd.isna(value) else [value]
-    figures: dict[str, Figures] = defaultdict(dict)
-    for (cell, metric), found in values.items():
-        evidence = _evidence(cells[cell], metric)
-        if evidence == "emulated" and metric in _OF_REAL_CPUS:
-            continue
-        if len(found) < (CPU_SAMPLES if metric == "cpu" else 1):
-            figures[cell][metric] = Figure(None, evidence=evidence, note=_ABSENT[metric])
+def _figures(cell: Measurement) -> Figures:
+    figures = {}
+    for metric, rounds in cell.values.items():
+        evidence = BASES[cell.planned.basis].evidence_of(metric)
+        if len(rounds) < (CPU_SAMPLES if metric == "cpu" else 1):
+            why = Note(_ABSENT.get(metric, "verified and not timed"))
+            figures[metric] = Figure(evidence=evidence, notes=(why,))
         else:
-            estimate = stats.estimate(found)
-            interval = (estimate.low, estimate.high)
-            figures[cell][metric] = Figure(estimate.median, *interval, estimate.n, evidence)
+            found = stats.estimate(list(rounds.values()))
+            figures[metric] = Figure(found.median, found.low, found.high, found.n, evidence)
     return figures
-
-
-def _evidence(cell: Row, metric: str) -> str:
-    if cell["imported"]:
-        return "published"
-    if cell["emulated"]:
-        return "simulated" if metric in CYCLE_METRICS else "emulated"
-    return "measured" if cell["machine"] else "simulated"
-
-
-def _rows(
-    cell: Row, cells: dict[str, Row], sampled: dict[str, Figures]
-) -> Iterator[dict[Any, Any]]:
-    simulations = [cells[name] for name in cell["simulations"]]
-    io = cells.get(cell["passthrough"])
-    sources = [*simulations, *filter(None, [io])] if simulations else [cell]
-    base = {**cell, "openssl": cell["environment"].get("openssl")}
-    if lacking := next((source for source in sources if source["status"] != "ok"), None):
-        metric = LEADING_METRIC.get(cell["profile"]) or MAIN_METRIC[cell["workload"]]
-        state = {name: lacking[name] for name in ("status", "reason", "stopped")}
-        yield base | state | {"metric": metric, "unit": UNITS[metric], "n": 0, "ceilings": {}}
-        return
-
-    io_figures = sampled[io["cell"]] if io and io["status"] == "ok" else None
-    if simulations:
-        simulated = {each["size_bytes"]: sampled[each["cell"]] for each in simulations}
-        cpus = io and io["environment"].get("cpus")
-        figures = hardware_figures(cell, simulated, io_figures, cpus or 1)
-        base |= {"stopped": sources[-1]["stopped"], "environment": simulations[0]["environment"]}
-    else:
-        figures = sampled[cell["cell"]]
-    timed = sources[-1]
-    warnings = [*timed.get("unsteady", []), *timed["caveats"]]
-    if timed["in_memory"] and cell["folder"] != "tmpfs":
-        warnings.append("the folder is in memory, not on a disk")
-    if others := _others_cpu(timed, sampled[timed["cell"]]):
-        warnings.append(f"the machine was busy: other programs took {others:.0f}% of a core")
-        base["busy"] = True
-    strict, base["stage_rates"] = stage_rates(cell, cells, sampled)
-    cell = {**cell, "ceilings": cell["ceilings"] | strict}
-    for metric in filter(figures.__contains__, UNITS):
-        figure = figures[metric].noting(*warnings)
-        if figure.evidence == "emulated":
-            figure = figure.noting(_EMULATED)
-        verdict = judge(cell, metric, figure, io_figures)
-        if cell["fault"]:
-            verdict |= {"status": "suspect", "reason": cell["fault"]}
-        yield base | {"metric": metric, "unit": UNITS[metric]} | asdict(figure) | verdict
-
-
-def _others_cpu(cell: Row, figures: Figures) -> float | None:
-    """None if the machine was quiet. Beside a disk, the kernel's threads work for us."""
-    if OTHERS_CPU not in figures or (cell["workload"] == "file" and not cell["in_memory"]):
-        return None
-    others = figures[OTHERS_CPU].median
-    return others if others and others > BUSY_CPU else None
-
-
-def distributions(cells: pd.DataFrame, percentiles: pd.DataFrame) -> pd.DataFrame:
-    """The percentiles of the latencies that were measured."""
-    measured = [
-        cell["cell"]
-        for cell in cells.to_dict("records")
-        if _evidence(cell, "latency") == "measured"
-    ]
-    return percentiles[percentiles.cell.isin(measured)]

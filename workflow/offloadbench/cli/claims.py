@@ -4,11 +4,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from offloadbench.errors import BadInput
+from offloadbench.kinds.workloads import UNITS
 from offloadbench.names import unknown
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.study import Study
 from offloadbench.spec.target import target_names
-from offloadbench.store.metrics import UNITS
+from offloadbench.store.published import AREA_UNITS, read_published
 
 
 def check_claims(study: Study, machines: dict[str, Machine], file: Path) -> None:
@@ -22,9 +23,6 @@ def check_claims(study: Study, machines: dict[str, Machine], file: Path) -> None
             need("target", target, targets)
     if not (study.paper or study.series or study.exhibits or study.claims):
         return
-    # Only here, since pandas would slow the start of every other study.
-    from offloadbench.store.published import AREA_UNITS, read_published, select_published
-
     uses = [(exhibit.series, exhibit.metric) for exhibit in study.exhibits]
     uses += [([*filter(None, [claim.of, claim.over])], claim.metric) for claim in study.claims]
     for names, metric in uses:
@@ -35,11 +33,11 @@ def check_claims(study: Study, machines: dict[str, Machine], file: Path) -> None
     if not cited and not study.paper:
         return
     published = read_published()
-    need("paper", study.paper or "", list(published.study.unique()))
+    need("paper", study.paper or "", dict.fromkeys(each.study for each in published))
     for name, wanted_rows in cited.items():
         for column in wanted_rows:
-            need("column", column, list(published.columns))
-        if select_published(published[published.study == study.paper], wanted_rows).empty:
+            need("column", column, published[0].printed)
+        if not any(each.study == study.paper and each.is_like(wanted_rows) for each in published):
             raise BadInput(
                 f"{file}: no figure of {study.paper} is like the series {name}. "
                 "Compare its `published` with published.csv."

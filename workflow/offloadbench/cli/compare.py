@@ -8,12 +8,10 @@ from offloadbench.errors import BadInput
 from offloadbench.names import unknown
 from offloadbench.report.comparison import Side, write_comparison
 from offloadbench.report.index import write_index
-from offloadbench.report.results import records
 from offloadbench.spec.cell import short_hash
-from offloadbench.store.metrics import MAIN_METRIC
 from offloadbench.store.records import read_manifest
 from offloadbench.store.run import DASHBOARD, find_run
-from offloadbench.store.tables import SUMMARY_COLUMNS, read_summary
+from offloadbench.store.tables import read_results
 
 MAX_SIDES = 12
 # In bytes, and well within a file name's limit.
@@ -28,12 +26,11 @@ def _read(given: str) -> Side:
     manifest = read_manifest(run)
     if machine and machine not in manifest.machines:
         raise BadInput(f"{run.name}: {unknown('machine', machine, list(manifest.machines))}")
-    summary = read_summary(run).reindex(columns=list(SUMMARY_COLUMNS))
     rows = [
         row
-        for row in records(summary)
-        if row["metric"] == MAIN_METRIC.get(row["workload"]) and not row["profile"]
-        if machine in ("", row["machine"])
+        for row in read_results(run)
+        if row.is_main and not row.profile
+        if machine in ("", row.machine)
     ]
     if not rows:
         raise BadInput(f"{given} has no timed cell. Leave it out.")
@@ -50,7 +47,7 @@ def _sides(runs: list[Side]) -> list[Side]:
             machine if len(runs) == 1 else f"{run.name}:{machine}",
             run.run,
             run.manifest,
-            [row for row in run.rows if row["machine"] == machine],
+            [row for row in run.rows if row.machine == machine],
         )
         if len(run.machines) > 1
         else run

@@ -10,13 +10,15 @@ from offloadbench.build.cache import cached_folder, require
 from offloadbench.build.kernel import module_code, module_name
 from offloadbench.cli.request import Request
 from offloadbench.errors import MissingTool
+from offloadbench.kinds.bases import BASES, basis_for
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.stages import BUS, CORE, FILE_IO, LINK
+from offloadbench.kinds.workloads import effective_path, workload_of
 from offloadbench.lab.families import needs_module
 from offloadbench.lab.probe import Probe
-from offloadbench.spec.cell import AFTER, KERNEL_PATHS, Cell, short_hash
-from offloadbench.spec.matrix import host_share_of, passthrough_of, software_before
+from offloadbench.spec.cell import KERNEL_PATHS, Cell, short_hash
 from offloadbench.spec.obstacles import obstacle
-from offloadbench.spec.simulation import hardware_ceilings, simulations_for
-from offloadbench.spec.stages import FILE_IO, crossed_by, stages_of
+from offloadbench.spec.stages import crossed_by, stages_of
 from offloadbench.spec.target import Fabric, boards
 from offloadbench.store.records import Entry
 from offloadbench.workloads.foreign import foreign_sources
@@ -64,7 +66,9 @@ class Entries:
     def sampled(self) -> list[Entry]:
         """Those with samples of their own."""
         entries = self.by_cell.values()
-        return [entry for entry in entries if not entry.skipped and not entry.simulations]
+        return [
+            entry for entry in entries if not entry.skipped and not BASES[entry.basis].is_modelled
+        ]
 
     def stamp(self, probes: dict[str, Probe]) -> None:
         """Note what each cell's samples would be made from today."""
@@ -80,7 +84,7 @@ class Entries:
                 entry.inputs = short_hash(entry.inputs, access.address, access.peer_address)
 
     def _sources(self, cell: Cell) -> object:
-        if cell.is_soft_cpu:
+        if engine_of(cell).is_soft_cpu:
             return soft_cpu.simulator_name(), soft_cpu.firmware_name()
         if cell.machine is None:
             return self._simulation_sources(cell)
@@ -99,7 +103,7 @@ class Entries:
         if cell.is_hardware and machine.is_virtual:
             sources += [
                 self._simulation_sources(cell),
-                cell.route in KERNEL_PATHS and module_code(),
+                effective_path(cell) in KERNEL_PATHS and module_code(),
             ]
         elif cell.is_hardware:
             design = self.design(cell)
@@ -114,7 +118,14 @@ class Entries:
 
     def _known_sources(self, cell: Cell) -> object:
         """They take a while to hash, and many cells share them. A MissingTool is returned."""
-        key = (cell.machine, cell.engine, cell.compiler, cell.board, cell.route, cell.fabric)
+        key = (
+            cell.machine,
+            cell.engine,
+            cell.compiler,
+            cell.board,
+            effective_path(cell),
+            cell.fabric,
+        )
         if key not in self._known:
             try:
                 self._known[key] = self._sources(cell)
@@ -131,39 +142,30 @@ class Entries:
     def _add(self, cell: Cell) -> Entry:
         if cell in self.by_cell:
             return self.by_cell[cell]
-        skipped = self._obstacle(cell)
-        entry = self.by_cell[cell] = Entry(id=cell.id, cell=cell, asked=False, skipped=skipped)
-        # A cell without a machine is a simulation, which rests on nothing.
-        if skipped or cell.machine is None:
+        machine = self._request.machines[cell.machine] if cell.machine else None
+        basis, workload = basis_for(cell, machine), workload_of(cell)
+        entry = self.by_cell[cell] = Entry(
+            id=cell.id, cell=cell, basis=basis.evidence, asked=False, skipped=self._obstacle(cell)
+        )
+        if entry.skipped or not (basis.is_timed or basis.is_modelled):
             return entry
-        if cell.is_soft_cpu:
-            entry.simulations = [self._add(each).id for each in simulations_for(cell)]
-            return entry
-        machine = self._request.machines[cell.machine]
-        if machine.is_virtual or (cell.tunnel and not machine.times(cell)):
-            entry.emulated = True
-            return entry
-        if cell.tunnel:
-            entry.ceilings = {"link": cell.link_rate / 8e6} if cell.link_rate else {}
-            return entry
-        if cell.profile:
-            return entry
-        if cell.is_hardware and cell.algorithm:
-            entry.ceilings = hardware_ceilings(cell, self.fabric(cell))
-        if cell.is_hardware and not machine.drives(cell):
-            entry.simulations = [self._add(each).id for each in simulations_for(cell)]
-        # A simulation takes the host's share from another cell, and a cold file its ceiling.
-        if entry.simulations and cell.workload == "connection-rate":
-            entry.passthrough = self._add(host_share_of(cell)).id
-        elif entry.simulations and cell.route in AFTER:
-            entry.passthrough = self._add(software_before(cell)).id
-        elif (
-            cell.workload == "file"
-            and cell.algorithm
-            and (entry.simulations or cell.cache == "cold")
-        ):
-            entry.passthrough = self._add(passthrough_of(cell)).id
+        if basis.is_modelled:
+            entry.simulations = [self._add(each).id for each in workload.simulations(cell)]
+        if not cell.profile or cell.tunnel:
+            entry.ceilings = self._ceilings(cell)
+        if not cell.profile and (host := workload.host_cell(cell, basis.is_modelled)):
+            entry.passthrough = self._add(host).id
         return entry
+
+    def _ceilings(self, cell: Cell) -> dict[str, float]:
+        """In MB/s. AXI reads and writes at once, so the bus's width counts in each direction."""
+        if cell.tunnel:
+            return {LINK: cell.link_rate / 8e6} if cell.link_rate else {}
+        if not (cell.is_hardware and cell.algorithm and cell.size):
+            return {}
+        fabric = self.fabric(cell)
+        core = fabric.clock_mhz / engine_of(cell).cycles_per_byte(cell)
+        return {CORE: core, BUS: fabric.clock_mhz * fabric.bus_bits / 8}
 
     def _add_stages(self, entry: Entry) -> None:
         cell = entry.cell

@@ -10,6 +10,7 @@ from pathlib import Path
 from offloadbench.cli.publish import publish
 from offloadbench.cli.request import run_named
 from offloadbench.errors import BadInput
+from offloadbench.kinds.evidence import Evidence
 from offloadbench.names import fold
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.fields import plain_name
@@ -90,7 +91,7 @@ def _as_cells(curves: list[Curve], machine: str) -> Readings:
 def _store(run: Run, cell: Cell, found: list[tuple[Curve, Point]], inputs: str) -> Entry:
     first, point = found[0]
     if point.rate is None:
-        return Entry(id=cell.id, cell=cell, skipped=point.fault)
+        return Entry(id=cell.id, cell=cell, basis=Evidence.PUBLISHED, skipped=point.fault)
     # A name of its own, since no two cells shared their rounds.
     name = f"{new_attempt_name([])}{cell.id[-12:]}"
     attempt = Attempt(cell=cell, name=name, inputs=inputs, status="ok")
@@ -100,7 +101,7 @@ def _store(run: Run, cell: Cell, found: list[tuple[Curve, Point]], inputs: str) 
         notes = [f"imported from {curve.tool}, whose output nobody checked", *curve.warnings]
         sample = {"imported": point.rate, "line": point.line, "notes": notes, "fault": point.fault}
         write_sample(run, attempt, number, sample)
-    return Entry(id=cell.id, cell=cell, inputs=inputs)
+    return Entry(id=cell.id, cell=cell, basis=Evidence.PUBLISHED, inputs=inputs)
 
 
 def _warnings(curves: list[Curve], readings: Readings, machine: str) -> list[str]:

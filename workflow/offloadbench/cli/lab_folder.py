@@ -7,8 +7,8 @@ from pathlib import Path
 
 from offloadbench import paths
 from offloadbench.errors import BadInput
+from offloadbench.kinds.engines import ENGINES
 from offloadbench.spec.catalogue import named_files
-from offloadbench.spec.cell import KERNEL, NOISA, NOSIMD, OPENSSL, PASSTHROUGH, SOFT_CPU
 from offloadbench.spec.lab import load_lab
 from offloadbench.spec.schemas import MODELS, schema_of
 from offloadbench.spec.study import load_study
@@ -17,13 +17,6 @@ from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.store.run import write_atomically
 
 STARTER = Path(__file__).with_name("starter")
-_SOFTWARE = {
-    PASSTHROUGH: "No crypto: what moving the bytes costs.",
-    OPENSSL: "OpenSSL, as the machine runs it best.",
-    NOISA: "OpenSSL without the CPU's crypto instructions.",
-    NOSIMD: "OpenSSL without its vector instructions either.",
-    KERNEL: "Linux's own software.",
-}
 
 
 def init(folder: Path) -> None:
@@ -69,9 +62,8 @@ def show(lab: Path | None) -> int:
         "Targets": described(
             paths.TARGETS, lambda name, _: load_target(find_target(name, Path())).description
         ),
-        "Engines": _SOFTWARE
+        "Engines": {name: kind.description for name, kind in ENGINES.items() if kind.description}
         | described(paths.VARIANTS, lambda name, _: load_variant(name).description, variant_names())
-        | dict.fromkeys(SOFT_CPU, "AES on a simulated RISC-V soft CPU.")
         | {
             engine: "On " + ", ".join(n for n in machines if engine in machines[n].access.engines)
             for machine in machines.values()

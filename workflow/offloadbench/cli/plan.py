@@ -21,12 +21,15 @@ from offloadbench.cli.request import Request
 from offloadbench.cli.survey import lack_of_space, survey
 from offloadbench.cli.work import Build, Synthesise
 from offloadbench.errors import BadInput, MissingTool
+from offloadbench.kinds.bases import BASES
+from offloadbench.kinds.engines import engine_of
 from offloadbench.lab import locks
 from offloadbench.lab.families import family_of
 from offloadbench.lab.probe import Probe
 from offloadbench.lab.shell import Unreachable
 from offloadbench.names import unknown
 from offloadbench.spec.cell import KERNEL_PATHS, Cell, short_hash
+from offloadbench.spec.tunnels import IPSEC
 from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.store.records import Entry, Manifest, Synthesis, read_record, synthesis_file
 from offloadbench.store.samples import latest_attempt
@@ -35,6 +38,7 @@ from offloadbench.workloads.guesses import emulated_task, simulated_task, timed_
 from offloadbench.workloads.machine_site import MachineSite
 from offloadbench.workloads.parts import toolchain_for
 from offloadbench.workloads.peer import peer_toolchain
+from offloadbench.workloads.rounds import retry_if_skipped
 from offloadbench.workloads.sites import SimulatedSite, Site
 from offloadbench.workloads.soft_cpu import FABRIC, SoftCpuSite
 from offloadbench.workloads.virtual_site import VirtualSite
@@ -115,7 +119,7 @@ class Plan:
         """What is simulated or emulated is compared in no rounds."""
         rivals: dict[Cell, list[Entry]] = defaultdict(list)
         for entry in self.entries.sampled():
-            is_timed = entry.cell.machine and not entry.emulated
+            is_timed = BASES[entry.basis].is_timed
             rivals[entry.cell.comparison if is_timed else entry.cell].append(entry)
         groups = [(cell, group) for cell, each in rivals.items() for group in _by_bitstream(each)]
         # A night may run out of time, so it keeps the study's order as far as it can.
@@ -131,7 +135,7 @@ class Plan:
             attempt = latest_attempt(self.request.run, entry.id)
             if not attempt or attempt.inputs != entry.inputs:
                 return False
-            may_be_mended = entry.cell.rests_on_set_up and not entry.emulated
+            may_be_mended = retry_if_skipped(entry.cell) and not entry.emulated
             if attempt.status != "ok" and (attempt.status != "skipped" or may_be_mended):
                 return False
             names.add(attempt.name)
@@ -181,7 +185,7 @@ class Plan:
             build = Build(f"the agent for {machine.peer.name}", partial(ensure_agent, theirs))
             with suppress(MissingTool):
                 self._need(batch, agent_name(theirs), build)
-        if not entry.emulated:
+        if BASES[entry.basis].is_timed:
             is_brief = cell.profile or cell in self.entries.asides
             budget = 0 if is_brief else self.request.study.budget
             return timed_task(cell, entry.inputs or "", machine.target.guesses, budget)
@@ -191,7 +195,7 @@ class Plan:
 
     def _simulated_batch(self, cell: Cell) -> PlannedBatch:
         name = f"{SIMULATION}.{cell.engine}.{short_hash(cell.board)[:6]}"
-        if name not in self.batches and cell.is_soft_cpu:
+        if name not in self.batches and engine_of(cell).is_soft_cpu:
             self.batches[name] = PlannedBatch(SIMULATION, locks.controller(), SoftCpuSite(FABRIC))
         if name not in self.batches:
             fabric, toolchain = self.entries.fabric(cell), simulation_toolchain()
@@ -262,7 +266,8 @@ def _by_bitstream(rivals: list[Entry]) -> list[list[Entry]]:
 
 def _neighbourhood(cell: Cell) -> tuple[object, ...]:
     """Neighbours share a design and its driver, where those differ, and then a file."""
-    driver = (cell.engine, cell.board or "", cell.route in KERNEL_PATHS, cell.completion or "")
+    uses_module = cell.path in KERNEL_PATHS or cell.tunnel == IPSEC
+    driver = (cell.engine, cell.board or "", uses_module, cell.completion or "")
     return *driver, cell.folder or "", cell.size or 0, cell.input or ""
 
 

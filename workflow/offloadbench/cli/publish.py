@@ -1,18 +1,20 @@
 """From a run's samples to its tables and its report."""
 
-import pandas as pd
+from collections import Counter
 
-from offloadbench.analysis import breakeven
+from offloadbench.analysis.breakeven import break_even_rows
 from offloadbench.analysis.speedups import speedups
-from offloadbench.analysis.summary import distributions, summarise, summarise_stages
+from offloadbench.analysis.summary import Summary
 from offloadbench.report.imported import write_imported_report
 from offloadbench.report.index import write_index
 from offloadbench.report.page import write_report
 from offloadbench.report.results import Results
-from offloadbench.store import tables
+from offloadbench.store.measurements import read_designs, read_measurements
 from offloadbench.store.records import Manifest, artefact_label, read_manifest, write_record
+from offloadbench.store.result import FAILED, OK, SUSPECT, UNFINISHED
 from offloadbench.store.run import Run
 from offloadbench.store.samples import latest_attempt
+from offloadbench.store.tables import bitstream_rows, design_rows, flat, write_table
 
 LIBRARY_FACTS = ("openssl", "openssl_built", "compiler_version")
 # Of the virtual board, which the plan does not boot.
@@ -46,23 +48,17 @@ def _complete_manifest(run: Run) -> Manifest:
 
 def tabulate(run: Run) -> Results:
     manifest = _complete_manifest(run)
-    cells, samples, percentiles = tables.read_measurements(run, manifest)
-    summary = summarise(cells, samples)
-    ratios = speedups(summary, samples)
-    synthesis = tables.read_synthesis(run, manifest)
-    bitstreams = tables.bitstreams_of(cells)
-    stages = summarise_stages(cells, samples)
-    tables.write_tables(
-        run,
-        summary=summary,
-        speedups=ratios,
-        stages=stages,
-        synthesis=synthesis,
-        bitstreams=bitstreams,
-    )
-    spread = distributions(cells, percentiles)
-    results = Results(manifest, summary, ratios, spread, synthesis, bitstreams, stages, run)
-    tables.write_tables(run, breakeven=breakeven.as_frame(results.break_evens))
+    cells = read_measurements(run, manifest)
+    summary = Summary(cells)
+    rows, designs = summary.rows(), list(read_designs(run, manifest))
+    bitstreams = bitstream_rows(cell.row for cell in cells.values())
+    results = Results(manifest, run, rows, speedups(rows), summary.stages(), designs, bitstreams)
+    write_table(run, "summary", map(flat, rows))
+    write_table(run, "speedups", map(flat, results.speedups))
+    write_table(run, "stages", map(flat, results.stages))
+    write_table(run, "breakeven", break_even_rows(results.break_evens))
+    write_table(run, "synthesis", design_rows(designs))
+    write_table(run, "bitstreams", bitstreams)
     return results
 
 
@@ -72,23 +68,11 @@ def publish(run: Run) -> tuple[str, int]:
     (write_imported_report if results.manifest.imported else write_report)(results)
     if run.report.parent != run.folder:
         write_index(run.report.parent.parent)
-    return _outcome(results.summary, results.synthesis, results.stages)
-
-
-def _outcome(
-    summary: pd.DataFrame, synthesis: pd.DataFrame, stages: pd.DataFrame
-) -> tuple[str, int]:
-    # A cell counts once, by its worst row.
-    rank = summary.status.map({"ok": 0, "skipped": 1, "suspect": 2, "failed": 3})
-    cells = summary.loc[rank.sort_values(kind="stable").index].drop_duplicates("cell", keep="last")
-    counts = ", ".join(f"{n} {status}" for status, n in cells.status.value_counts().items())
-    bad = cells[cells.status.isin(["failed", "suspect"]) | (cells.stopped == "interrupted")]
-    lines = [f"Cells: {counts}."] if counts else []
-    for row in bad.head(10).to_dict("records"):
-        reason = row["reason"] if pd.notna(row["reason"]) else tables.UNFINISHED
-        lines.append(f"{row['cell']}: {reason}")
-    unmade = synthesis[synthesis.reason.notna()].drop_duplicates(["design", "scope"])
-    lines += [f"{row['design']}: {row['reason']}" for row in unmade.to_dict("records")]
-    untimed = stages[stages.status == "failed"].head(10)
-    lines += [f"{row['cell']}: {row['reason']}" for row in untimed.to_dict("records")]
-    return "\n".join(lines), int(len(bad) + len(unmade) + len(untimed) > 0)
+    cells = sorted(results.worst_rows, key=lambda row: row.status != OK)
+    counts = Counter(row.status for row in cells).most_common()
+    lines = [f"Cells: {', '.join(f'{n} {status}' for status, n in counts)}."] if counts else []
+    bad = [row for row in cells if row.status in (FAILED, SUSPECT) or row.stopped == "interrupted"]
+    untimed = [row for row in results.stages if row.status == FAILED]
+    problems = [f"{row.cell}: {row.reason or UNFINISHED}" for row in bad[:10] + untimed[:10]]
+    problems += [f"{each.design}: {each.reason}" for each in results.designs if each.reason]
+    return "\n".join(lines + problems), int(bool(problems))

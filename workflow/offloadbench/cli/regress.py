@@ -12,7 +12,7 @@ from offloadbench.names import quoted
 from offloadbench.report import alarms as words
 from offloadbench.report.dashboard import render_dashboard
 from offloadbench.report.index import write_index
-from offloadbench.report.results import plural
+from offloadbench.report.words import plural
 from offloadbench.store.history import read_history
 from offloadbench.store.night import Acceptance, Acceptances
 from offloadbench.store.records import write_record

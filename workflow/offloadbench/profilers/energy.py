@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from statistics import fmean
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab.agent import Skipped
 from offloadbench.profilers.profiler import WINDOW, Profiler
-from offloadbench.store.samples import Sample
 
 _ZONES, _CHIPS = "/sys/class/powercap/intel-rapl:*", "/sys/class/hwmon/hwmon*"
 _FILES = (

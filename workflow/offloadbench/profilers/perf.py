@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab.agent import Skipped
 from offloadbench.profilers.profiler import WINDOW, Profiler
 from offloadbench.store.profiles import KERNEL_IMAGE, UNKNOWN
-from offloadbench.store.samples import Sample
 
 EVENTS = ("cycles", "instructions", "cache-misses", "context-switches")
 # As in cycles, cycles:u, cpu_atom/cycles/u and armv7_cortex_a7/cycles:u/.

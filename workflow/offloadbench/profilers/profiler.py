@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab.agent import Skipped, shell_call
 from offloadbench.lab.shell import Shell, Unreachable
-from offloadbench.store.samples import Sample
 
 # The command that a profiler runs. It lasts as long as the agent's timed work.
 WINDOW = 'sh window "$2" "$3"'

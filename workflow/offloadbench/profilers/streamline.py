@@ -6,10 +6,10 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab.agent import Skipped
 from offloadbench.profilers.profiler import FETCH_SECONDS, WINDOW, Profiler
 from offloadbench.store.profiles import UNKNOWN
-from offloadbench.store.samples import Sample
 
 CAPTURE, TABLES = "capture.apc", "functions"
 # A function's name and its own samples: as sl-analyze heads them, and as the desktop program does.

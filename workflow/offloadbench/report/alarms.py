@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from offloadbench.analysis.alarms import CHANGE, DIRTY, Alarm
-from offloadbench.report.results import number, plural
+from offloadbench.report.words import joined, number, plural
 from offloadbench.store.series import History, Series
 
 _FACTS = {
@@ -41,7 +41,7 @@ def size(alarm: Alarm) -> str:
     levels = f"{level(series, change.before)} → {level(series, change.after)} {series.unit}".strip()
     interval = " to ".join(_percent(bound, False) for bound in change.interval or ())
     amount = _percent(change.percent, series.exact) + (interval and f" [{interval}]")
-    details = ", ".join(filter(None, [levels, series.evidence]))
+    details = joined(levels, series.evidence)
     return f"{amount} ({details})" if change.before else details
 
 

@@ -3,13 +3,17 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from matplotlib.figure import Figure
+import matplotlib.figure
 
-from offloadbench.report.results import Row
+from offloadbench.kinds.evidence import Evidence, Provenance
+from offloadbench.report.words import interval, number
+from offloadbench.spec.units import format_size
+from offloadbench.store.result import SUSPECT, Figure, Result
 
 MAX_TABLE_ROWS = 400
 # A longer table is folded away.
 OPEN_TABLE_ROWS = 14
+MEASURED_ONLY = Provenance([Evidence.MEASURED])
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,37 @@ class Value:
 
     text: str
     detail: str = ""
+    # The same as numbers, for the table's CSV file.
+    number: float | None = None
+    ends: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, figure: Figure | None, suffix: str = "") -> "Value | str":
+        if figure is None or figure.median is None:
+            return ""
+        return cls(number(figure.median) + suffix, interval(figure), figure.median, figure.ends)
+
+    @classmethod
+    def exact(cls, value: float | None, form: str = ",.10g") -> "Value | str":
+        return "" if value is None else cls(format(value, form), number=value)
+
+    @classmethod
+    def rounded(cls, value: float, detail: str = "") -> "Value":
+        return cls(number(value), detail, value)
+
+
+TableRow = list[str | Value]
+
+
+def size_of(row: Result) -> Value | str:
+    return Value(format_size(row.size)) if row.size else ""
+
+
+def flagged(row: Result | None) -> Value | str:
+    """A suspect rate is text, so that no spreadsheet takes it for a number."""
+    if row and row.status == SUSPECT:
+        return Value(f"{number(row.value)} (suspect)", interval(row))
+    return Value.of(row)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +61,12 @@ class Table:
 
     caption: str
     headings: list[str]
-    rows: list[list[str | Value]]
+    rows: list[TableRow]
     # Those whose figures it shows, for claims to link to.
     cells: Collection[str] = ()
 
     @property
-    def shown(self) -> list[list[str | Value]]:
+    def shown(self) -> list[TableRow]:
         return self.rows[:MAX_TABLE_ROWS]
 
     @property
@@ -52,8 +87,8 @@ class Table:
 @dataclass(frozen=True, eq=False)
 class Drawing:
     caption: str
-    figure: Figure
-    evidence: list[str]
+    figure: matplotlib.figure.Figure
+    evidence: list[Provenance]
     cells: Collection[str] = ()
 
 
@@ -80,12 +115,12 @@ class Section:
     threats: list[Claim] = field(default_factory=list)
 
 
-def evidence_of(rows: Iterable[Row]) -> list[str]:
-    return list(dict.fromkeys(row["evidence"] for row in rows))
+def evidence_of(rows: Iterable[Result]) -> list[Provenance]:
+    return list(dict.fromkeys(row.provenance for row in rows))
 
 
-def cells_of(rows: Iterable[Row]) -> set[str]:
-    return {row["cell"] for row in rows}
+def cells_of(rows: Iterable[Result]) -> set[str]:
+    return {row.cell for row in rows}
 
 
 def exhibits_by_cell(sections: Iterable[Section]) -> dict[str, Exhibit]:

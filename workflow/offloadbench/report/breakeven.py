@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from offloadbench.analysis import breakeven
-from offloadbench.analysis.axes import along
+from offloadbench.analysis.axes import along, group, varying
 from offloadbench.analysis.breakeven import BreakEven, Crossing, cpu_curve
 from offloadbench.analysis.fits import Curve, Span, fit, is_bounded, time_curve
 from offloadbench.report import canvas
@@ -14,23 +14,23 @@ from offloadbench.report.blocks import (
     Drawing,
     Section,
     Table,
+    TableRow,
     Value,
     evidence_of,
+    size_of,
 )
-from offloadbench.report.results import (
+from offloadbench.report.results import Results
+from offloadbench.report.words import (
     SETTINGS,
-    Results,
-    Row,
     describe,
-    group,
     interval,
+    joined,
     number,
     rough_size,
     software_name,
-    varying,
 )
-from offloadbench.spec.cell import OPENSSL, PASSTHROUGH
-from offloadbench.spec.units import format_size
+from offloadbench.spec.cell import OPENSSL
+from offloadbench.store.result import Figure, Result
 
 MAX_BARS = 24
 MAX_FINDINGS = 3
@@ -48,7 +48,7 @@ def break_even_sections(results: Results) -> Iterator[Section]:
     series = along(results.sound_rows, "size_bytes")
     if not series:
         return
-    computing = [rows[0] for rows in series if rows[0]["engine"] != PASSTHROUGH]
+    computing = [rows[0] for rows in series if not rows[0].is_copy]
     axes = varying(computing, ["workload", *SETTINGS])
     found = results.break_evens
     table, fits = _table(results, found, axes), _fits(results, series, axes)
@@ -82,7 +82,7 @@ def from_size(found: Crossing) -> str:
     """For a sentence, where the verdict is `always` or `from`."""
     if found.verdict == breakeven.ALWAYS:
         return "at every size"
-    notes = ", ".join(filter(None, [_range(found), "extrapolated" * found.is_extrapolated]))
+    notes = joined(_range(found), found.is_extrapolated and "extrapolated")
     opening = f"from {rough_size(found.size)}" if found.size else "at every size"
     return f"{opening} [{notes}]" if notes else opening
 
@@ -92,29 +92,28 @@ def _value(found: Crossing | None) -> Value | str:
         return ""
     if found.verdict == breakeven.ONLY_SHORT:
         return Value(found.verdict)
-    return Value(_size(found.size) + "*" * found.is_extrapolated, _range(found))
+    return Value(_size(found.size) + ("*" if found.is_extrapolated else ""), _range(found))
 
 
 def _evidence(each: BreakEven) -> str:
-    evidence = each.ratios[-1]["evidence"]
-    return (
-        evidence if evidence == "measured" else f"best case: {evidence.removeprefix('estimate: ')}"
-    )
+    last = each.ratios[-1]
+    return str(last.provenance) if last.is_measured else f"best case: {last.provenance.sides}"
 
 
 def _findings(results: Results) -> Iterator[str]:
     """A simulated break-even leaves out the driver's time, and so stays out of the abstract."""
     measured = (
-        {**each.ratios[-1], "found": each}
+        each
         for each in results.break_evens
-        if _evidence(each) == "measured" and each.time.verdict != breakeven.FEW_SAMPLES
+        if each.ratios[-1].is_measured and each.time.verdict != breakeven.FEW_SAMPLES
     )
-    for machine, ratios in group(measured, lambda ratio: ratio["machine"]).items():
-        ratio = max(
-            ratios, key=lambda r: (r["baseline"] == OPENSSL, bool(r["found"].cpu), r["speedup"])
+    for machine, found in group(measured, lambda each: each.ratios[-1].machine).items():
+        best = max(
+            found,
+            key=lambda e: (e.ratios[-1].over.engine == OPENSSL, bool(e.cpu), e.ratios[-1].value),
         )
-        time, cpu = ratio["found"].time, ratio["found"].cpu
-        rival = software_name(ratio["baseline"])
+        ratio, time, cpu = best.ratios[-1], best.time, best.cpu
+        rival = software_name(ratio.over)
         outcome = {
             breakeven.NEVER: f"never overtakes {rival}",
             breakeven.ONLY_SHORT: f"is ahead of {rival} only for short requests",
@@ -127,25 +126,25 @@ def _findings(results: Results) -> Iterator[str]:
 
 
 def _table(results: Results, found: list[BreakEven], axes: list[str]) -> Table:
-    rows: list[list[str | Value]] = []
+    rows: list[TableRow] = []
     for each in found:
         last = each.ratios[-1]
         rows.append(
             [
                 describe(last, axes),
                 results.engine(last),
-                results.baseline(last),
+                results.engine(last.over),
                 _value(each.time),
                 _value(each.cpu),
-                Value(format_size(last["size_bytes"])),
-                Value(f"{number(last['speedup'])}×", interval(last)),
+                size_of(last),
+                Value(f"{number(last.value)}×", interval(last)),
                 _evidence(each),
             ]
         )
     caption = "The size from which each offload is ahead, above its interval."
     if any(c and c.is_extrapolated for each in found for c in (each.time, each.cpu)):
         caption += " * Outside the sizes that were run."
-    if any(_evidence(each) != "measured" for each in found):
+    if any(not each.ratios[-1].is_measured for each in found):
         caption += (
             " In a simulation the driver takes no time, so a board breaks even later, and its CPU "
             "time is not known."
@@ -158,11 +157,11 @@ def _chart(results: Results, found: list[BreakEven], axes: list[str]) -> Iterato
     def pays(each: BreakEven) -> bool:
         return any(c and c.size < math.inf for c in (each.time, each.cpu))
 
-    paying = sorted(filter(pays, found), key=lambda each: _evidence(each) != "measured")
+    paying = sorted(filter(pays, found), key=lambda each: not each.ratios[-1].is_measured)
     if not (shown := paying[:MAX_BARS]):
         return
     ratios = [ratio for each in shown for ratio in each.ratios]
-    sizes = [ratio["size_bytes"] for ratio in ratios]
+    sizes: list[float] = [ratio.size for ratio in ratios]
     sizes += [
         c.size for each in shown for c in (each.time, each.cpu) if c and 0 < c.size < math.inf
     ]
@@ -191,7 +190,7 @@ def _chart(results: Results, found: list[BreakEven], axes: list[str]) -> Iterato
     own = varying([each.ratios[0] for each in shown], axes)
     names = (
         "; ".join(
-            filter(None, [f"{results.engine(r)} over {results.baseline(r)}", describe(r, own)])
+            filter(None, [f"{results.engine(r)} over {results.engine(r.over)}", describe(r, own)])
         )
         for r in (each.ratios[0] for each in shown)
     )
@@ -208,29 +207,26 @@ def _chart(results: Results, found: list[BreakEven], axes: list[str]) -> Iterato
     yield Drawing(caption, figure, evidence_of(ratios))
 
 
-def _term(term: Span, scale: float, curve: Curve) -> Value:
-    low, middle, high = (number(scale * end) for end in (term.low, term.middle, term.high))
-    return Value(middle, f"{low}–{high}" if low != high and _has_intervals(curve) else "")
+def _term(term: Span, scale: float, curve: Curve) -> Value | str:
+    low, middle, high = (scale * end for end in (term.low, term.middle, term.high))
+    has_interval = number(low) != number(high) and all(map(is_bounded, curve.values()))
+    return Value.of(Figure(middle, low, high) if has_interval else Figure(middle))
 
 
-def _has_intervals(curve: Curve) -> bool:
-    return all(map(is_bounded, curve.values()))
-
-
-def _rate(slope: Span, curve: Curve) -> Value:
+def _rate(slope: Span, curve: Curve) -> Value | str:
     if not slope.middle:
         return Value("unbounded")
     if not slope.low:
-        return Value(number(1e-6 / slope.middle), f"at least {number(1e-6 / slope.high)}")
+        return Value.rounded(1e-6 / slope.middle, f"at least {number(1e-6 / slope.high)}")
     return _term(Span(1 / slope.high, 1 / slope.middle, 1 / slope.low), 1e-6, curve)
 
 
-def _fits(results: Results, series: list[list[Row]], axes: list[str]) -> Table:
-    body: list[list[str | Value]] = []
+def _fits(results: Results, series: list[list[Result]], axes: list[str]) -> Table:
+    body: list[TableRow] = []
     for rows in series:
         times, cpu = time_curve(rows), cpu_curve(rows, results.beside)
         line = fit(times)
-        costs: list[str | Value] = ["", ""]
+        costs: TableRow = ["", ""]
         if len(cpu) > 1:
             cpu_line = fit(cpu)
             costs = [_term(cpu_line.set_up, 1e6, cpu), _term(cpu_line.seconds_a_byte, 1e9, cpu)]
@@ -241,9 +237,9 @@ def _fits(results: Results, series: list[list[Row]], axes: list[str]) -> Table:
                 _term(line.set_up, 1e6, times),
                 _rate(line.seconds_a_byte, times),
                 # A line goes through any two points.
-                Value(f"{line.misfit:.1%}") if len(rows) > 2 else "",
+                Value.exact(line.misfit, ".1%") if len(rows) > 2 else "",
                 *costs,
-                ", ".join(evidence_of(rows)),
+                joined(*evidence_of(rows)),
             ]
         )
     headings = ["Case", "Engine", "Set-up, µs", "Rate, MB/s", "Worst miss"]

@@ -1,7 +1,6 @@
 """How every figure looks."""
 
 import math
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -15,11 +14,14 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.ft2font import LoadFlags
-from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from offloadbench.report.results import Results, Row, binary_size
+from offloadbench.analysis.fits import span
+from offloadbench.kinds.evidence import Evidence, Provenance
+from offloadbench.report.results import Results
+from offloadbench.report.words import binary_size
 from offloadbench.spec.cell import KERNEL, NOISA, OPENSSL, PASSTHROUGH
+from offloadbench.store.result import Result
 
 N = TypeVar("N", int, float)
 # A journal's two columns.
@@ -30,13 +32,19 @@ LABEL_POINTS = 8
 # A legend's handle, with its gaps.
 _HANDLE_INCHES = 0.55
 # Line and fill tell the evidence, and the marker the engine, so that both survive a grey print.
-EVIDENCE_STYLES: dict[str, dict[str, Any]] = {
-    "measured": {"linestyle": "-"},
-    "simulated": {"linestyle": "--", "markerfacecolor": "white"},
-    "modelled": {"linestyle": ":", "markerfacecolor": "white"},
-    "published": {"linestyle": "-.", "fillstyle": "left"},
+EVIDENCE_STYLES: dict[Evidence, dict[str, Any]] = {
+    Evidence.MEASURED: {"linestyle": "-"},
+    Evidence.SIMULATED: {"linestyle": "--", "markerfacecolor": "white"},
+    Evidence.MODELLED: {"linestyle": ":", "markerfacecolor": "white"},
+    Evidence.PUBLISHED: {"linestyle": "-.", "fillstyle": "left"},
 }
-HATCHES = {"measured": "", "simulated": "////", "modelled": "....", "published": "xxxx"}
+HATCHES = {
+    Evidence.OPEN_TOOLS: "xx",
+    Evidence.MEASURED: "",
+    Evidence.SIMULATED: "////",
+    Evidence.MODELLED: "....",
+    Evidence.PUBLISHED: "xxxx",
+}
 MARKERS = "os^DvP<X>ph*"
 # Paul Tol's muted scheme, for colour-blind readers, ordered so that neighbours differ in grey.
 PALETTE = [
@@ -99,28 +107,31 @@ def shade(colour: str, share: float) -> str:
     return to_hex((red, green, blue))
 
 
-def kind(row: Row) -> str:
-    """Its evidence. A ratio is drawn as its less certain side."""
-    return str(row["evidence"].removeprefix("estimate: ").split()[0])
-
-
-def line_style(results: Results, row: Row) -> dict[str, Any]:
+def line_style(results: Results, row: Result) -> dict[str, Any]:
     """For `plot` and `errorbar`."""
     marker = MARKERS[results.series.get(results.engine(row), 0) % len(MARKERS)]
-    return {"color": colour(results, row["engine"]), "marker": marker, **EVIDENCE_STYLES[kind(row)]}
+    return {
+        "color": colour(results, row.engine),
+        "marker": marker,
+        **EVIDENCE_STYLES[row.provenance[0]],
+    }
 
 
-def points(
-    results: Results, rows: Sequence[Row], value: str = "median"
-) -> tuple[list[int], list[float]]:
+def points(results: Results, rows: Sequence[Result]) -> tuple[list[int], list[float]]:
     """For `plot`: one line against size."""
     along = results.with_gaps(rows)
-    return [row["size_bytes"] for row in along], [row[value] for row in along]
+    return [row.size for row in along], [row.value for row in along]
 
 
-def bar_style(results: Results, row: Row) -> dict[str, Any]:
+def whiskers(rows: Sequence[Result]) -> list[list[float]]:
+    """For `xerr` and `yerr`."""
+    spans = [span(row) for row in rows]
+    return [[abs(s.middle - s.low) for s in spans], [abs(s.high - s.middle) for s in spans]]
+
+
+def bar_style(results: Results, row: Result) -> dict[str, Any]:
     """For `bar` and `barh`. Name each bar on its axis: in grey, colour is not enough."""
-    return {"color": colour(results, row["engine"]), "hatch": HATCHES[kind(row)]}
+    return {"color": colour(results, row.engine), "hatch": HATCHES[row.provenance[0]]}
 
 
 def panels(count: int, height: float, share_y: bool = False) -> tuple[Figure, list[Axes]]:
@@ -187,13 +198,13 @@ def legend(figure: Figure) -> None:
     figure.legend(entries.values(), labels, loc="outside lower center", ncols=columns)
 
 
-def name_evidence(figure: Figure, evidence: list[str]) -> None:
-    """A figure's files travel without its caption. This adds what its own labels leave out."""
-    said = " ".join(text.get_text() for text in figure.findobj(Text))
-    kinds = re.findall("|".join([*EVIDENCE_STYLES, "emulated"]), " ".join(evidence))
-    if any(each not in said for each in kinds) and not figure.get_suptitle():
+def name_evidence(figure: Figure, evidence: list[Provenance]) -> None:
+    """A figure's files travel without its caption, so it names its evidence itself."""
+    if not figure.get_suptitle():
         figure.set_figheight(figure.get_figheight() + LEGEND_LINE_INCHES)
-        figure.suptitle(wrapped("; ".join(evidence), 7), x=0.995, ha="right", size=7, color="0.3")
+        figure.suptitle(
+            wrapped("; ".join(map(str, evidence)), 7), x=0.995, ha="right", size=7, color="0.3"
+        )
 
 
 @cache

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from matplotlib.axes import Axes
 
-from offloadbench.analysis.limits import CIPHER, CPU, SET_UP
+from offloadbench.analysis.axes import group
+from offloadbench.kinds.stages import BUS, BUS_LOOPBACK, BUS_SINK, CIPHER, CPU, MEMORY_COPY, SET_UP
 from offloadbench.report import canvas
-from offloadbench.report.results import Results, Row, group
-from offloadbench.spec.stages import MEMORY_COPY
+from offloadbench.report.results import Results
+from offloadbench.store.result import Result
 
 MAX_LINES = 8
 CAPTION = (
@@ -35,25 +36,26 @@ class _Line:
         )
 
 
-def stages_of(row: Row) -> dict[str, float]:
+def stages_of(row: Result) -> dict[str, float]:
     """Without those that are made from the cell's own figures."""
-    stages = row["ceilings"] or {}
-    return {stage: rate for stage, rate in stages.items() if stage not in (CIPHER, CPU, SET_UP)}
+    return {
+        stage: rate for stage, rate in row.ceilings.items() if stage not in (CIPHER, CPU, SET_UP)
+    }
 
 
-def _lines(results: Results, rows: Sequence[Row], only_lowest: bool) -> list[_Line]:
+def _lines(results: Results, rows: Sequence[Result], only_lowest: bool) -> list[_Line]:
     lines: list[_Line] = []
     for series in group(rows, results.engine).values():
         own: dict[str, _Line] = {}
-        for row in sorted(series, key=lambda row: row["size_bytes"]):
+        for row in sorted(series, key=lambda row: row.size):
             for stage, rate in stages_of(row).items():
-                own.setdefault(stage, _Line(stage, {})).rates[row["size_bytes"]] = rate
+                own.setdefault(stage, _Line(stage, {})).rates[row.size] = rate
         rising = sorted(own.values(), key=lambda line: line.rates[max(line.rates)])
         # A bus that reaches its nominal rate needs only one line.
-        if "bus" in own and any(
-            o.stage.startswith("bus ") and o.is_near(own["bus"]) for o in rising
+        if BUS in own and any(
+            o.stage in (BUS_LOOPBACK, BUS_SINK) and o.is_near(own[BUS]) for o in rising
         ):
-            rising.remove(own["bus"])
+            rising.remove(own[BUS])
         for line in rising[:1] if only_lowest else rising:
             same = next(
                 (old for old in lines if old.stage == line.stage and old.is_near(line)), None
@@ -62,15 +64,15 @@ def _lines(results: Results, rows: Sequence[Row], only_lowest: bool) -> list[_Li
                 same.rates = line.rates | same.rates
             else:
                 lines.append(line)
-            (same or line).engines.add(series[0]["engine"])
+            (same or line).engines.add(series[0].engine)
     # Requests that stay in a cache outrun a copy, which would then be drawn below them.
-    fastest = max((row["median"] for row in rows), default=0)
+    fastest = max((row.value for row in rows), default=0)
     return [
         line for line in lines if line.stage != MEMORY_COPY or min(line.rates.values()) >= fastest
     ]
 
 
-def draw(results: Results, axes: Axes, rows: Sequence[Row]) -> list[tuple[float, str]]:
+def draw(results: Results, axes: Axes, rows: Sequence[Result]) -> list[tuple[float, str]]:
     """All of them, or in a crowd each engine's lowest. Returns what `name` needs."""
     lines = _lines(results, rows, only_lowest=False)
     if len(lines) > MAX_LINES:

@@ -3,26 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 from offloadbench import stats
+from offloadbench.analysis.axes import group
 from offloadbench.analysis.claims import ABOUT, Verdict, verdicts
 from offloadbench.analysis.published import above_ceilings
-from offloadbench.analysis.series import Figures, Keys, Row
+from offloadbench.analysis.series import Keys, Sources
 from offloadbench.report.beside import exhibit_blocks
-from offloadbench.report.blocks import Claim, Section, Table, Value
-from offloadbench.report.results import Results, group, number, plural, records, unit_suffix
+from offloadbench.report.blocks import Claim, Section, Table, TableRow, Value
+from offloadbench.report.results import Results
+from offloadbench.report.words import joined, number, plural, unit_suffix
 from offloadbench.spec.units import format_size
-from offloadbench.store.published import read_published, read_references, read_with_implied
-
-
-def _figures(results: Results) -> Figures:
-    published = read_published()
-    paper = published[published.study == results.manifest.study.get("paper")]
-    return Figures(results.rows, records(results.synthesis), paper)
-
-
-def _impossible(paper: str | None) -> list[Row]:
-    return [row for row in above_ceilings(read_with_implied()) if row["study"] == paper]
+from offloadbench.store.published import Published, read_published, read_references
+from offloadbench.store.result import SUSPECT
 
 
 def paper_sections(results: Results) -> Iterator[Section]:
@@ -35,7 +29,9 @@ def paper_sections(results: Results) -> Iterator[Section]:
 
 
 def _comparison(results: Results, study: Keys) -> Iterator[Section]:
-    paper, figures = study.get("paper"), _figures(results)
+    paper = study.get("paper")
+    published = [row for row in read_published() if row.study == paper]
+    figures = Sources(results.rows, results.designs, published)
     credit = [f"The published figures are from {read_references()[paper]}."] if paper else []
     if found := verdicts(study, figures):
         method = (
@@ -56,7 +52,8 @@ def _comparison(results: Results, study: Keys) -> Iterator[Section]:
     ]
     if blocks:
         yield Section("Beside the paper" if paper else "Side by side", [*credit, *blocks])
-    if impossible := _impossible(paper):
+    implied = [row for row in read_published("implied") if row.study == paper]
+    if impossible := list(above_ceilings([*published, *implied])):
         text = (
             "The rule that guards our own rates also applies to the paper's, with the stages that "
             "it gives. A suspect rate is more than 5% above a stage that its bytes must cross. A "
@@ -64,7 +61,7 @@ def _comparison(results: Results, study: Keys) -> Iterator[Section]:
             "high: a rate above even that is doubtful."
         )
         table = _ceiling_table(impossible)
-        count = sum(row["status"] == "suspect" for row in impossible)
+        count = sum(row.status == SUSPECT for row, _ in impossible)
         finding = f"A ceiling that the paper itself gives rules out {count} of its rates."
         findings = [Claim(finding, table)] if count else []
         yield Section("Published rates above their ceilings", [text, table], findings)
@@ -82,7 +79,7 @@ def _amount(value: float, unit: str) -> str:
 
 
 def _claimed(claim: Keys, unit: str) -> str:
-    unit = unit_suffix(unit) or "×" * ("over" in claim)
+    unit = unit_suffix(unit) or ("×" if "over" in claim else "")
     tests = (test for test in ("about", "above", "below") if test in claim)
     return " and ".join(f"{test} {claim[test]:,g}{unit}" for test in tests)
 
@@ -92,7 +89,7 @@ def _found(verdict: Verdict) -> Value | str:
     if not medians:
         return ""
     low, high = (_amount(end(medians), "") for end in (min, max))
-    text = f"{low} to " * (low != high) + _amount(max(medians), verdict.unit)
+    text = (f"{low} to " if low != high else "") + _amount(max(medians), verdict.unit)
     first = verdict.figures[0]
     if len(medians) > 1:
         return Value(text, plural(len(medians), "case"))
@@ -103,11 +100,11 @@ def _found(verdict: Verdict) -> Value | str:
 
 def _verdict_table(found: list[Verdict]) -> Table:
     several = len({each.machine for each in found} - {None}) > 1
-    body: list[list[str | Value]] = []
+    body: list[TableRow] = []
     for each in found:
         claim = each.claim
         where = f" ({claim['where']})" if "where" in claim else ""
-        evidence = "; ".join(dict.fromkeys(str(figure.evidence) for figure in each.figures))
+        evidence = "; ".join(dict.fromkeys(str(figure.provenance) for figure in each.figures))
         body.append(
             [
                 f"{claim['says'].rstrip('.')}{where}.",
@@ -122,19 +119,18 @@ def _verdict_table(found: list[Verdict]) -> Table:
     return Table("Each claim, with a computed verdict.", headings, body)
 
 
-def _ceiling_table(rows: list[Row]) -> Table:
-    def alike(row: Row) -> tuple[object, ...]:
-        return row["where"], row["engine"], row["median"], row["ceiling_stage"], row["ceiling"]
-
-    body: list[list[str | Value]] = []
-    for same in group(rows, alike).values():
-        row, source = same[0], same[0]["ceiling_source"]
-        algorithms = dict.fromkeys(filter(None, (each["algorithm"] for each in same)))
-        what = filter(None, [row["platform"], row["workload"], row["engine"], row["setup"]])
-        stage = ", ".join(filter(None, [row["ceiling_stage"], source["setup"], source["where"]]))
-        rates = (Value(number(row[name])) for name in ("median", "ceiling"))
+def _ceiling_table(found: list[tuple[Published, Published]]) -> Table:
+    alike = attrgetter("where", "engine", "median", "ceiling_stage", "ceiling")
+    body: list[TableRow] = []
+    for same in group(found, lambda pair: alike(pair[0])).values():
+        row, source = same[0]
         body.append(
-            [row["where"], ", ".join(what), ", ".join(algorithms), *rates, stage, row["status"]]
+            [
+                *(row.where, joined(row.platform, row.workload, row.engine, row.setup)),
+                joined(*dict.fromkeys(each.algorithm for each, _ in same)),
+                *(Value.rounded(row.value), Value.rounded(row.ceiling or 0)),
+                *(joined(row.ceiling_stage, source.setup, source.where), row.status),
+            ]
         )
     headings = ["Where", "Case", "Algorithms", "MB/s", "Ceiling", "Stage", "Verdict"]
     return Table("Published rates that their own paper rules out.", headings, body)
@@ -142,7 +138,7 @@ def _ceiling_table(rows: list[Row]) -> Table:
 
 def _left_out(results: Results) -> Table | None:
     present = {facts["target"] for facts in results.manifest.machines.values()}
-    body: list[list[str | Value]] = []
+    body: list[TableRow] = []
     for entry in results.manifest.study.get("matrix", []):
         if "target" not in entry or present & set(entry["target"]):
             continue

@@ -3,34 +3,43 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-import pandas as pd
 from matplotlib.figure import Figure
 
-from offloadbench.analysis.axes import AXES, but_for
+from offloadbench.analysis.axes import AXES, but_for, group, varying
 from offloadbench.analysis.comparison import SET_UP_AXES, change, matched, set_up_axes
 from offloadbench.errors import BadInput
+from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.report import canvas, ceilings, figures
-from offloadbench.report.blocks import Block, Claim, Drawing, Section, Table, Value, evidence_of
+from offloadbench.report.blocks import (
+    Block,
+    Claim,
+    Drawing,
+    Section,
+    Table,
+    TableRow,
+    Value,
+    evidence_of,
+    flagged,
+    size_of,
+)
 from offloadbench.report.exhibits import write_page
-from offloadbench.report.results import (
-    Results,
-    Row,
-    amount,
+from offloadbench.report.results import Results
+from offloadbench.report.words import (
     describe,
-    group,
-    interval,
+    joined,
     number,
     plural,
-    varying,
+    unit_suffix,
 )
-from offloadbench.spec.units import format_size
 from offloadbench.store.records import Manifest
+from offloadbench.store.result import Result
 from offloadbench.store.run import Run
 
 # In all the figures of a workload.
@@ -45,7 +54,7 @@ _FACTS = {
     **{"openssl_built": "OpenSSL's build", "compiler_version": "compiler's version"},
     **{"clock_mhz": "clock, MHz", "bus_bits": "bus, bits"},
 }
-Match = list[Row | None]
+Match = list[Result | None]
 
 
 @dataclass(frozen=True)
@@ -54,17 +63,17 @@ class Side:
     run: Run
     manifest: Manifest
     # The main row of each cell.
-    rows: list[Row]
+    rows: list[Result]
 
     @property
     def machines(self) -> list[str]:
-        return list(dict.fromkeys(row["machine"] for row in self.rows))
+        return list(dict.fromkeys(str(row.machine) for row in self.rows))
 
 
 def write_comparison(page: Path, sides: list[Side]) -> None:
     """The first side is the reference."""
     fixed = set_up_axes([side.rows for side in sides])
-    fixed += ["machine"] * all(len(side.machines) == 1 for side in sides)
+    fixed += ["machine"] if all(len(side.machines) == 1 for side in sides) else []
     rows = [[_prepared(row, side, fixed) for row in side.rows] for side in sides]
     matches = matched(rows)
     if not any(sum(map(bool, match)) > 1 for match in matches):
@@ -72,15 +81,10 @@ def write_comparison(page: Path, sides: list[Side]) -> None:
             f"{' and '.join(side.name for side in sides)} have no cell in common. "
             "Run the same study for each."
         )
-    merged, none = pd.DataFrame([row for own in rows for row in own], dtype=object), pd.DataFrame()
-    results = Results(sides[0].manifest, merged, none, none, none, none, none, sides[0].run)
+    results = Results(sides[0].manifest, sides[0].run, [row for own in rows for row in own])
     differences, same = _set_up(sides, fixed)
-    sections = [
-        _section(results, sides, workload, [each["match"] for each in found])
-        for workload, found in group(
-            ({**_any(match), "match": match} for match in matches), lambda row: row["workload"]
-        ).items()
-    ]
+    workloads = group(matches, lambda match: _any(match).workload)
+    sections = [_section(results, sides, name, found) for name, found in workloads.items()]
     write_page(
         page,
         "comparison.html",
@@ -93,16 +97,16 @@ def write_comparison(page: Path, sides: list[Side]) -> None:
     )
 
 
-def _prepared(row: Row, side: Side, fixed: list[str]) -> Row:
+def _prepared(row: Result, side: Side, fixed: list[str]) -> Result:
     """A table keeps only the strict ceiling and the limit."""
-    stages = {row["ceiling_stage"]: row["ceiling"]} if row["ceiling"] else {}
-    if row["limit_share"]:
-        stages[row["limit_stage"]] = row["median"] / row["limit_share"]
-    own = {"side": side.name, "cell": f"{side.name} {row['cell']}", "ceilings": stages}
-    return {**row, **dict.fromkeys(fixed), **own}
+    stages = {str(row.ceiling_stage): row.ceiling} if row.ceiling else {}
+    if row.limit_share:
+        stages[str(row.limit_stage)] = row.value / row.limit_share
+    unset: dict[str, Any] = dict.fromkeys(fixed)
+    return replace(row, side=side.name, cell=f"{side.name} {row.cell}", ceilings=stages, **unset)
 
 
-def _any(match: Match) -> Row:
+def _any(match: Match) -> Result:
     return next(filter(None, match))
 
 
@@ -112,14 +116,14 @@ def _facts(side: Side, fixed: list[str]) -> dict[str, object]:
     facts |= {"commit": manifest.commit and manifest.commit[:12]}
     facts |= {key: manifest.study.get(key) for key in ("budget", "seed")}
     for axis in fixed:
-        facts[axis] = next((row[axis] for row in side.rows if row[axis]), None)
+        facts[axis] = next((row.axis(axis) for row in side.rows if row.axis(axis)), None)
     for machine in side.machines:
         prefix = "" if "machine" in fixed else f"{machine}: "
         known = manifest.machines.get(machine, {}).items()
         facts |= {
             prefix + _FACTS.get(key, key): value for key, value in known if key != "description"
         }
-    for board in dict.fromkeys(row["board"] for row in side.rows if row["board"]):
+    for board in dict.fromkeys(row.board for row in side.rows if row.board):
         prefix = "board's " if "board" in fixed else f"{board}: "
         known = manifest.boards.get(board, {}).items()
         facts |= {prefix + _FACTS.get(key, key): value for key, value in known if key != "capacity"}
@@ -135,7 +139,7 @@ def _facts(side: Side, fixed: list[str]) -> dict[str, object]:
 def _set_up(sides: list[Side], fixed: list[str]) -> tuple[Table, list[str]]:
     """What differs, and the names of what does not."""
     known = [_facts(side, fixed) for side in sides]
-    rows: list[list[str | Value]] = []
+    rows: list[TableRow] = []
     same = []
     for fact in dict.fromkeys(fact for facts in known for fact in facts):
         values = [facts.get(fact) for facts in known]
@@ -154,17 +158,14 @@ def _section(results: Results, sides: list[Side], workload: str, matches: list[M
     axes = varying([_any(match) for match in matches], _CASE_AXES)
     table = _table(results, sides, matches, axes)
     drawn = [
-        row
-        for match in matches
-        for row in match
-        if row and row["median"] and row["evidence"] != "emulated"
+        row for match in matches for row in match if row and row.median and not row.is_emulated
     ]
     facets = group(drawn, lambda row: but_for(row, *_LINE_AXES)).values()
-    curves = [rows for rows in facets if len({row["size_bytes"] for row in rows}) > 1]
-    singles = [row for rows in facets if len({r["size_bytes"] for r in rows}) == 1 for row in rows]
+    curves = [rows for rows in facets if len({row.size for row in rows}) > 1]
+    singles = [row for rows in facets if len({r.size for r in rows}) == 1 for row in rows]
     room = MAX_PANELS // len(sides)
     blocks: list[Block] = [_curves(results, rows) for rows in curves[:room]]
-    for rows in group(singles, lambda row: row["metric"]).values():
+    for rows in group(singles, lambda row: row.metric).values():
         blocks.append(_bars(results, rows[:MAX_BARS], axes))
     if len(curves) > room or len(singles) > MAX_BARS:
         blocks.append("Not every case is drawn. The table has them all.")
@@ -179,45 +180,43 @@ def _section(results: Results, sides: list[Side], workload: str, matches: list[M
 def _finding(
     results: Results, sides: list[Side], matches: list[Match], place: int, axes: list[str]
 ) -> Iterator[str]:
-    changes = [(m[place], found) for m in matches if (found := change(m[place], m[0]))]
+    changes = [found for match in matches if (found := change(match[place], match[0]))]
     if not changes:
         return
-    ratios = {found.ratio.median or 0: row for row, found in changes}
-    counts = Counter(found.verdict for _, found in changes)
+    counts = Counter(found.verdict for found in changes)
     words = {"no clear difference": "not clearly different", None: "on too few samples to judge"}
     tally = ", ".join(
         f"{count:,} {words.get(verdict, verdict)}" for verdict, count in counts.items()
     )
-    middle = median(found.ratio.median or 0 for _, found in changes)
+    middle = median(found.value for found in changes)
     text = (
         f"{sides[place].name} has a median of {number(middle)}× the speed of {sides[0].name}, over "
         f"{plural(len(changes), 'cell')}: {tally}"
     )
-    furthest = max(ratios, key=lambda ratio: abs(math.log(ratio)))
-    if counts.keys() & {"faster", "slower"} and len(changes) > 1 and (row := ratios[furthest]):
+    row = max(changes, key=lambda found: abs(math.log(found.value)))
+    if counts.keys() & {"faster", "slower"} and len(changes) > 1:
         case = describe(row, [*axes, "size_bytes"])
-        text += f". The furthest is {number(furthest)}×, for {results.engine(row)} ({case})"
-    if estimates := sum(found.is_estimate for _, found in changes):
+        text += f". The furthest is {number(row.value)}×, for {results.engine(row)} ({case})"
+    if estimates := sum(len(found.provenance) > 1 for found in changes):
         text += f". Across two kinds of evidence, and so estimates: {estimates:,}"
     yield f"{text}."
 
 
 def _table(results: Results, sides: list[Side], matches: list[Match], axes: list[str]) -> Table:
-    body: list[list[str | Value]] = []
+    body: list[TableRow] = []
     for match in matches:
         first = _any(match)
-        size = Value(format_size(first["size_bytes"])) if first["size_bytes"] else ""
-        cells: list[str | Value] = [describe(first, axes), size, results.engine(first)]
+        size = size_of(first)
+        cells: TableRow = [describe(first, axes), size, results.engine(first)]
         for place, row in enumerate(match):
-            if row is None or row["median"] is None:
-                cells.append(row["status"] if row else "")
+            if row is None or row.median is None:
+                cells.append(row.status if row else "")
             else:
-                suspect = " (suspect)" * (row["status"] == "suspect")
-                cells.append(Value(number(row["median"]) + suspect, interval(row)))
+                cells.append(flagged(row))
             if place:
-                cells.append(_ratio(row, match[0]))
-        kinds = evidence_of(row for row in match if row and row["evidence"])
-        body.append([*cells, amount({**first, "median": 0}).removeprefix("0 "), ", ".join(kinds)])
+                cells.append(Value.of(change(row, match[0]), "×"))
+        kinds = evidence_of(row for row in match if row and row.evidence)
+        body.append([*cells, unit_suffix(first.unit).strip(), joined(*kinds)])
     headings = ["Case", "Size", "Engine", sides[0].name]
     headings += [name for side in sides[1:] for name in (side.name, f"{side.name}: speedup")]
     caption = (
@@ -227,21 +226,15 @@ def _table(results: Results, sides: list[Side], matches: list[Match], axes: list
     return Table(caption, [*headings, "Unit", "Evidence"], body)
 
 
-def _ratio(row: Row | None, reference: Row | None) -> Value | str:
-    if not (found := change(row, reference)) or found.ratio.median is None:
-        return ""
-    return Value(f"{number(found.ratio.median)}×", interval(vars(found.ratio)))
-
-
-def _curves(results: Results, rows: list[Row]) -> Drawing:
-    by_side = group(rows, lambda row: row["side"])
+def _curves(results: Results, rows: list[Result]) -> Drawing:
+    by_side = group(rows, lambda row: row.side)
     columns = 2 if len(by_side) == 4 else min(len(by_side), PANELS_A_ROW)
     lines = math.ceil(len(by_side) / columns)
     figure = Figure((canvas.WIDTH_INCHES, 0.3 + 2.2 * lines), layout="constrained")
     grid = figure.subplots(lines, columns, squeeze=False, sharex=True, sharey=True).flatten()
     ends = []
     for panel, (side, own) in zip(grid, by_side.items(), strict=False):
-        figures.series(results, panel, own, "median")
+        figures.series(results, panel, own)
         figures.mark_suspects(panel, own)
         ends.append(ceilings.draw(results, panel, own))
         panel.set_title(canvas.wrapped(side, 4.5 / columns, lines=2))
@@ -250,23 +243,23 @@ def _curves(results: Results, rows: list[Row]) -> Drawing:
     canvas.logarithmic(grid[0], "y")
     for place, (panel, stages) in enumerate(zip(grid, ends, strict=False)):
         is_lowest = place + columns >= len(by_side)
-        label = figures.size_label(rows[0]) * is_lowest
-        canvas.size_axis(panel, (row["size_bytes"] for row in rows), label, ticks=5 - columns)
+        label = WORKLOADS[rows[0].workload].size_label if is_lowest else ""
+        canvas.size_axis(panel, (row.size for row in rows), label, ticks=5 - columns)
         panel.tick_params(labelbottom=is_lowest)
         ceilings.name(panel, stages)
-    subject = figures.AXIS_LABELS[rows[0]["metric"]]
+    subject = figures.axis_label(rows[0])
     for panel in islice(grid, 0, len(by_side), columns):
         panel.set_ylabel(subject)
     canvas.legend(figure)
-    caption = f"{subject.partition(' (')[0]} against size ({describe(rows[0], _CASE_AXES)})."
-    caption += " Whiskers are 95% intervals." + ceilings.CAPTION * any(ends)
+    caption = f"{subject} against size ({describe(rows[0], _CASE_AXES)})."
+    caption += " Whiskers are 95% intervals." + (ceilings.CAPTION if any(ends) else "")
     return Drawing(caption, figure, evidence_of(rows))
 
 
-def _bars(results: Results, rows: list[Row], axes: list[str]) -> Drawing:
-    def name(row: Row) -> str:
-        return "; ".join(filter(None, [row["side"], describe(row, [*axes, "size_bytes"])]))
+def _bars(results: Results, rows: list[Result], axes: list[str]) -> Drawing:
+    def name(row: Result) -> str:
+        return joined(row.side, describe(row, [*axes, "size_bytes"]), by="; ")
 
-    figure = figures.side_by_side(results, rows, name, [rows[0]["metric"]])
+    figure = figures.side_by_side(results, rows, name, [rows[0].metric])
     caption = "The cases with one size. Whiskers are 95% intervals."
     return Drawing(caption, figure, evidence_of(rows))

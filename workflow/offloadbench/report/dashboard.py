@@ -8,7 +8,8 @@ from offloadbench.analysis.alarms import Alarm, by_cause, news
 from offloadbench.report import alarms as words
 from offloadbench.report.night import caveats
 from offloadbench.report.templates import templates
-from offloadbench.store.history import FAILED, NOT_REACHED, OK, SKIPPED
+from offloadbench.store.history import NOT_REACHED
+from offloadbench.store.result import FAILED, OK, SKIPPED
 from offloadbench.store.series import History, Series
 
 WIDTH, HEIGHT = 1000, 100

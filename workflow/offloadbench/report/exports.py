@@ -7,10 +7,9 @@ import warnings
 
 from matplotlib.figure import Figure
 
-from offloadbench.report.blocks import Table, Value
-from offloadbench.store.tables import FORMULA_START
+from offloadbench.report.blocks import Table, TableRow, Value
+from offloadbench.store.tables import as_text
 
-_NUMBER = r"-?\d[\d,]*(?:\.\d+)?"
 _LATEX = str.maketrans(
     {
         **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -63,32 +62,27 @@ def inline(svg: str, name: str) -> str:
     return re.sub(r"<[^>]+>", in_tag, re.sub(r">\s+<", "><", svg))
 
 
-def _text(text: str) -> str:
-    return re.sub(FORMULA_START, r"'\1", text)
-
-
-def _figure(text: str) -> str:
-    is_number = re.fullmatch(f"{_NUMBER}[×%]?", text)
-    return text.replace(",", "").removesuffix("×") if is_number else _text(text)
+def _plain(cell: str | Value) -> str:
+    if isinstance(cell, str) or cell.number is None:
+        return as_text(cell if isinstance(cell, str) else cell.text)
+    return f"{cell.number:.6g}" if cell.number % 1 else f"{cell.number:.0f}"
 
 
 def as_csv(table: Table) -> str:
     """Numbers are plain, and the ends of an interval have columns of their own."""
     columns: list[list[str]] = []
     for index, _ in table.columns:
-        heading = _text(table.headings[index])
-        cells = [row[index] for row in table.rows]
-        texts = (_text(cell) if isinstance(cell, str) else _figure(cell.text) for cell in cells)
-        columns.append([heading, *texts])
-        details = ["" if isinstance(cell, str) else cell.detail for cell in cells]
-        if not any(details):
-            continue
-        if all(re.fullmatch(f"({_NUMBER}–{_NUMBER})?", detail) for detail in details):
-            ends = [detail.partition("–") for detail in details]
-            columns.append([f"{heading} (low)", *(_figure(low) for low, _, _ in ends)])
-            columns.append([f"{heading} (high)", *(_figure(high) for _, _, high in ends)])
-        else:
-            columns.append([f"{heading} (detail)", *map(_text, details)])
+        heading, cells = as_text(table.headings[index]), [row[index] for row in table.rows]
+        columns.append([heading, *map(_plain, cells)])
+        values = [Value("") if isinstance(cell, str) else cell for cell in cells]
+        if any(value.detail and not value.ends for value in values):
+            columns.append([f"{heading} (detail)", *(as_text(value.detail) for value in values)])
+        elif any(value.ends for value in values):
+            for place, end in enumerate(("low", "high")):
+                ends = (
+                    Value("", number=value.ends[place] if value.ends else None) for value in values
+                )
+                columns.append([f"{heading} ({end})", *map(_plain, ends)])
     text = io.StringIO()
     csv.writer(text).writerows(zip(*columns, strict=True))
     return text.getvalue()
@@ -106,7 +100,7 @@ def as_latex(table: Table, name: str) -> str:
     """A float, or for a long table one that breaks across pages."""
     columns = table.columns
 
-    def line(row: list[str] | list[str | Value]) -> str:
+    def line(row: list[str] | TableRow) -> str:
         return " & ".join(_latex(row[index]) for index, _ in columns) + r" \\"
 
     def alignment(index: int, numeric: bool) -> str:

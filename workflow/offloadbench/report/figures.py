@@ -5,95 +5,85 @@ from collections.abc import Callable, Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from offloadbench.analysis.axes import group
+from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.report import canvas, ceilings
-from offloadbench.report.results import Results, Row, group, number
+from offloadbench.report.results import Results
+from offloadbench.report.words import joined, number
 from offloadbench.spec.cell import NOISA, OPENSSL
 from offloadbench.spec.units import format_size
+from offloadbench.store.result import SUSPECT, Result, Speedup
 
 SPEEDUP_PANELS = 2
 # A ceiling further beyond the longest bar would squeeze them all, and is only named.
 CEILING_REACH = 1.5
-AXIS_LABELS = {
-    "throughput": "Throughput (MB/s)",
-    "latency": "Median latency (µs)",
-    "connection_rate": "Handshakes a second",
-    "connect_time": "Time to connect (µs)",
-    "server_cpu": "Server CPU (% of a core)",
-    "cpu": "Machine CPU (% of a core)",
-}
 
 
-def _errors(rows: Sequence[Row], value: str) -> list[list[float]]:
-    ends = ("ci_low", "ci_high")
-    return [[abs((row[end] or row[value]) - row[value]) for row in rows] for end in ends]
-
-
-def line(results: Results, axes: Axes, rows: list[Row], value: str, label: str | None) -> None:
+def line(results: Results, axes: Axes, rows: Sequence[Result], label: str | None) -> None:
     style = canvas.line_style(results, rows[0])
-    axes.plot(*canvas.points(results, rows, value), label=label, **style)
-    if bounded := [row for row in rows if row["ci_low"] is not None]:
-        x, low, high = (
-            [row[key] for row in bounded] for key in ("size_bytes", "ci_low", "ci_high")
-        )
+    axes.plot(*canvas.points(results, rows), label=label, **style)
+    if bounded := [(row.size, *row.ends) for row in rows if row.ends]:
+        x, low, high = zip(*bounded, strict=True)
         axes.vlines(x, low, high, color=style["color"], linewidth=1)
 
 
-def series(results: Results, axes: Axes, rows: list[Row], value: str, named: bool = True) -> None:
+def series(results: Results, axes: Axes, rows: Sequence[Result], named: bool = True) -> None:
     """A line for each engine. It runs on where the evidence changes, in the style of that."""
     for engine, points in group(rows, results.engine).items():
-        points.sort(key=lambda row: row["size_bytes"])
-        before: Row | None = None
-        for kind, part in group(points, canvas.kind).items():
-            line(results, axes, part, value, f"{engine} ({kind})" if named else None)
-            if before and before["size_bytes"] < part[0]["size_bytes"]:
-                ends = canvas.points(results, [before, part[0]], value)
+        points.sort(key=lambda row: row.size)
+        before: Result | None = None
+        for kind, part in group(points, lambda row: row.evidence).items():
+            line(results, axes, part, f"{engine} ({kind})" if named else None)
+            if before and before.size < part[0].size:
+                ends = canvas.points(results, [before, part[0]])
                 axes.plot(*ends, **canvas.line_style(results, part[0]), markersize=0)
             before = part[-1]
 
 
-def size_label(row: Row) -> str:
-    return "File size" if row["workload"] == "file" else "Request size"
+def axis_label(row: Result) -> str:
+    return WORKLOADS[row.workload].labels[row.metric]
 
 
-def mark_suspects(axes: Axes, rows: list[Row]) -> None:
-    if points := [(row["size_bytes"], row["median"]) for row in rows if row["status"] == "suspect"]:
+def mark_suspects(axes: Axes, rows: list[Result]) -> None:
+    if points := [(row.size, row.value) for row in rows if row.status == SUSPECT]:
         x, y = zip(*points, strict=True)
         axes.scatter(x, y, 90, "red", marker="x", zorder=5, label="suspect: above its ceiling")
 
 
-def drawn_ratios(results: Results, rows: list[Row]) -> dict[str, list[Row]]:
+def drawn_ratios(results: Results, rows: list[Result]) -> dict[str, list[Speedup]]:
     """By baseline: OpenSSL with and without its instructions come first."""
-    ratios = (ratio for row in rows for ratio in results.ratios.get(row["cell"], []))
-    by_baseline = group(ratios, results.baseline)
+    ratios = (ratio for row in rows for ratio in results.ratios.get(row.cell, []))
+    by_baseline = group(ratios, lambda ratio: results.engine(ratio.over))
     chosen = sorted(
-        by_baseline, key=lambda name: by_baseline[name][0]["baseline"] not in (OPENSSL, NOISA)
+        by_baseline, key=lambda name: by_baseline[name][0].over.engine not in (OPENSSL, NOISA)
     )
     return {name: by_baseline[name] for name in chosen[:SPEEDUP_PANELS]}
 
 
-def against_size(results: Results, rows: list[Row]) -> Figure:
+def against_size(results: Results, rows: list[Result]) -> Figure:
     """The main metric under its ceilings, and beside it the speedups over each baseline."""
     ratios = drawn_ratios(results, rows)
     figure = Figure((canvas.WIDTH_INCHES, 3.1 if len(ratios) > 1 else 2.8), layout="constrained")
     grid = figure.add_gridspec(max(1, len(ratios)), 2, width_ratios=(1.3, 1))
     main = figure.add_subplot(grid[:, 0] if ratios else grid[:, :])
-    series(results, main, rows, "median")
+    series(results, main, rows)
     ends = ceilings.draw(results, main, rows)
     mark_suspects(main, rows)
-    main.set_ylabel(AXIS_LABELS[rows[0]["metric"]])
-    sizes = [row["size_bytes"] for row in rows]
-    canvas.size_axis(main, sizes, size_label(rows[0]))
+    main.set_ylabel(axis_label(rows[0]))
+    sizes = [row.size for row in rows]
+    size_label = WORKLOADS[rows[0].workload].size_label
+    canvas.size_axis(main, sizes, size_label)
     canvas.logarithmic(main, "y")
     ceilings.name(main, ends)
 
     for place, (baseline, over) in enumerate(ratios.items()):
         panel = figure.add_subplot(grid[place, 1])
-        series(results, panel, over, "speedup", named=False)
+        series(results, panel, over, named=False)
         panel.axhline(1, color="0.3", linewidth=0.8)
         panel.set_title(canvas.wrapped(f"Over {baseline}", 2.2, lines=2), size=8, pad=3)
         panel.set_ylabel("Speedup (×)")
         is_last = place == len(ratios) - 1
-        canvas.size_axis(panel, sizes, size_label(rows[0]) * is_last, ticks=4)
+        canvas.size_axis(panel, sizes, size_label if is_last else "", ticks=4)
         panel.tick_params(labelbottom=is_last)
         panel.set_xlim(main.get_xlim())
         canvas.logarithmic(panel, "y", ticks=8 // len(ratios))
@@ -101,11 +91,11 @@ def against_size(results: Results, rows: list[Row]) -> Figure:
     return figure
 
 
-def _bar_labels(panel: Axes, bars: list[Row], places: list[float], reach: float) -> None:
+def _bar_labels(panel: Axes, bars: list[Result], places: list[float], reach: float) -> None:
     """Each value, after an outline that goes up to its lowest ceiling if that is within reach."""
     for bar, place in zip(bars, places, strict=True):
-        text = number(bar["median"]) + " suspect" * (bar["status"] == "suspect")
-        end = bar["ci_high"] or bar["median"]
+        text = joined(number(bar.value), bar.status == SUSPECT and SUSPECT, by=" ")
+        end = bar.ci_high or bar.value
         if stages := ceilings.stages_of(bar):
             stage = min(stages, key=stages.__getitem__)
             text += f" ({stage}: {number(stages[stage])})"
@@ -116,14 +106,14 @@ def _bar_labels(panel: Axes, bars: list[Row], places: list[float], reach: float)
 
 
 def side_by_side(
-    results: Results, rows: list[Row], name: Callable[[Row], str], metrics: Sequence[str]
+    results: Results, rows: list[Result], name: Callable[[Result], str], metrics: Sequence[str]
 ) -> Figure:
     """Bars for cells that lie on no size axis: a group for each name, a panel for each metric."""
     places: dict[str, float] = {}
     ticks: dict[str, float] = {}
     for label, members in group(rows, name).items():
         top = len(places) + 0.7 * len(ticks)
-        places |= {row["cell"]: top + i for i, row in enumerate(members)}
+        places |= {row.cell: top + i for i, row in enumerate(members)}
         ticks[label] = top + (len(members) - 1) / 2
     height = 1 + 0.2 * max(places.values())
     figure, axes = canvas.panels(len(metrics), height, share_y=True)
@@ -131,20 +121,20 @@ def side_by_side(
     for panel, metric in zip(axes, metrics, strict=True):
         every = [bar for row in rows if (bar := results.beside(row, metric))]
         for label, bars in group(
-            every, lambda row: f"{results.engine(row)} ({row['evidence']})"
+            every, lambda row: f"{results.engine(row)} ({row.provenance})"
         ).items():
             panel.barh(
-                [places[bar["cell"]] for bar in bars],
-                [bar["median"] for bar in bars],
-                xerr=_errors(bars, "median"),
+                [places[bar.cell] for bar in bars],
+                [bar.value for bar in bars],
+                xerr=canvas.whiskers(bars),
                 height=0.9,
                 **canvas.bar_style(results, bars[0]),
                 label=label,
                 error_kw={"linewidth": 0.8},
             )
-        reach = CEILING_REACH * max((bar["median"] for bar in every), default=0)
-        _bar_labels(panel, every, [places[bar["cell"]] for bar in every], reach)
-        panel.set_xlabel(AXIS_LABELS[metric])
+        reach = CEILING_REACH * max((bar.value for bar in every), default=0)
+        _bar_labels(panel, every, [places[bar.cell] for bar in every], reach)
+        panel.set_xlabel(WORKLOADS[rows[0].workload].labels[metric])
         panel.margins(x=0.1)
         panel.xaxis.set_major_formatter("{x:,.10g}")
         panel.locator_params(axis="x", nbins=8 // len(metrics) + 1)
@@ -155,18 +145,17 @@ def side_by_side(
     return figure
 
 
-def distributions(results: Results, rows: list[Row]) -> Figure:
+def distributions(results: Results, rows: list[Result]) -> Figure:
     """A panel for each size."""
-    by_size = group(rows, lambda row: row["size_bytes"])
+    by_size = group(rows, lambda row: row.size)
     figure, axes = canvas.panels(len(by_size), 2.6, share_y=True)
-    curves = results.distributions
     for panel, (size, members) in zip(axes, by_size.items(), strict=True):
         for row in members:
             # The slowest request is one interruption, and would squeeze all the rest.
-            curve = curves[(curves.cell == row["cell"]) & (curves.percentile < 100)]
+            curve = row.percentiles[:100]
             label = f"{results.engine(row)} (measured)"
             style = canvas.line_style(results, row)
-            panel.step(curve.latency, curve.percentile, label=label, markevery=25, **style)
+            panel.step(curve, range(len(curve)), label=label, markevery=25, **style)
         panel.set(title=format_size(size), xlabel="Latency (µs)")
         canvas.logarithmic(panel, "x", ticks=4)
     axes[0].set_ylabel("Requests done (%)")

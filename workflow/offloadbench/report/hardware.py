@@ -1,18 +1,23 @@
 """Where the hardware's cycles go, and what it takes of a chip."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 
-from offloadbench.analysis.axes import but_for
+from offloadbench.analysis.axes import but_for, group, varying
 from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Shape
+from offloadbench.kinds.evidence import Evidence, Provenance
+from offloadbench.kinds.workloads.units import CYCLE_METRICS
 from offloadbench.report import canvas
-from offloadbench.report.blocks import Drawing, Section, Table, Value, evidence_of
-from offloadbench.report.results import Results, Row, describe, group, number, records, varying
-from offloadbench.store.metrics import CYCLE_METRICS
+from offloadbench.report.blocks import Drawing, Section, Table, TableRow, Value, evidence_of
+from offloadbench.report.results import Results
+from offloadbench.report.words import describe, joined
+from offloadbench.store.records import Synthesis
 
 MAX_BARS = 32
-ESTIMATE = "open-tool estimate"
 _CYCLE_NAMES = ("computing", "waiting for input", "waiting for output", "set-up")
 # Greys, since a colour means an engine.
 _CYCLE_SHADES = ("0.15", "0.45", "0.65", "0.85")
@@ -29,10 +34,9 @@ def hardware_sections(results: Results) -> Iterator[Section]:
     if drawing := _cycles(results):
         text = "The shell counts each cycle of a request as exactly one of four kinds."
         yield Section("Where the cycles go", [text, drawing])
-    if built := records(results.bitstreams):
+    if built := results.bitstreams:
         yield Section("Bitstreams", [_bitstream_table(built)])
-    designs = [row for row in records(results.synthesis) if row["xc7_luts"] is not None]
-    if designs:
+    if designs := results.estimated_designs:
         text = (
             "Yosys maps each design to a Xilinx 7-series part and to a Cyclone V. nextpnr routes "
             "it on an ECP5, whose clock ranks designs but is not that of either family. All these "
@@ -42,7 +46,7 @@ def hardware_sections(results: Results) -> Iterator[Section]:
         yield Section("Area and clock", [text, *tables, *filter(None, [_efficiency(designs)])])
 
 
-def _bitstream_table(rows: list[Row]) -> Table:
+def _bitstream_table(rows: Sequence[Mapping[str, Any]]) -> Table:
     figures = {
         "clock_mhz": "MHz",
         "logic": "LUTs or ALMs",
@@ -51,12 +55,10 @@ def _bitstream_table(rows: list[Row]) -> Table:
         "dsps": "DSPs",
         "slack_ns": "Slack, ns",
     }
-    body: list[list[str | Value]] = [
+    body: list[TableRow] = [
         [
-            row["engine"],
-            row["machine"],
-            row["tool"],
-            *("" if row[name] is None else Value(f"{row[name]:,g}") for name in figures),
+            *(row["engine"], row["machine"], row["tool"]),
+            *(Value.exact(row.get(name), ",g") for name in figures),
         ]
         for row in rows
     ]
@@ -67,26 +69,20 @@ def _bitstream_table(rows: list[Row]) -> Table:
 def _cycles(results: Results) -> Drawing | None:
     counted = [row for row in results.main_rows if results.beside(row, CYCLE_METRICS[0])]
     # One bar for each engine: a real FPGA's, where there is one.
-    counted.sort(key=lambda row: row["evidence"] != "measured")
-    rows = [row for row in counted if row["workload"] == "sink"] or counted
+    counted.sort(key=lambda row: not row.is_measured)
+    rows = [row for row in counted if row.workload == "sink"] or counted
     # The least and the greatest size tell the story.
-    rising = sorted(rows, key=lambda row: row["size_bytes"] or 0)
+    rising = sorted(rows, key=lambda row: row.size)
     series = group(rising, lambda row: but_for(row, "size_bytes")).values()
-    ends = {each[end]["cell"] for each in series for end in (0, -1)}
-    rows = [row for row in rows if row["cell"] in ends]
+    ends = {each[end].cell for each in series for end in (0, -1)}
+    rows = [row for row in rows if row.cell in ends]
     axes = varying(rows, ("workload", "algorithm", "op", "size_bytes"))
-    bars = group(
-        rows, lambda row: ", ".join(filter(None, [results.engine(row), describe(row, axes)]))
-    )
+    bars = group(rows, lambda row: joined(results.engine(row), describe(row, axes)))
     if not bars:
         return None
     names = list(bars)[:MAX_BARS]
     cycles = [
-        [
-            part["median"]
-            for metric in CYCLE_METRICS
-            if (part := results.beside(bars[name][0], metric))
-        ]
+        [part.value for metric in CYCLE_METRICS if (part := results.beside(bars[name][0], metric))]
         for name in names
     ]
     figure, (panel,) = canvas.panels(1, 1.1 + 0.2 * len(names))
@@ -99,7 +95,7 @@ def _cycles(results: Results) -> Drawing | None:
         filter(None, (results.beside(row, CYCLE_METRICS[0]) for row, *_ in bars.values()))
     )
     panel.set(xlim=(0, 100), ylim=(len(names) - 0.4, -0.6))
-    panel.set_xlabel(f"Share of cycles (%, {' or '.join(evidence)})")
+    panel.set_xlabel(f"Share of cycles (%, {joined(*evidence, by=' or ')})")
     panel.set_yticks(range(len(names)), [canvas.wrapped(name, 4, lines=1) for name in names])
     panel.grid(visible=False)
     figure.legend(loc="outside lower center", ncols=len(_CYCLE_NAMES))
@@ -112,39 +108,37 @@ def _cycles(results: Results) -> Drawing | None:
     return Drawing(caption, figure, evidence)
 
 
-def _by_design(rows: list[Row]) -> list[list[Row]]:
-    return list(group(rows, lambda row: (row["scope"], row["design"])).values())
-
-
-def _area_table(rows: list[Row]) -> Table:
-    body: list[list[str | Value]] = []
-    for design in _by_design(rows):
-        first = design[0]
-        cycles = "; ".join(f"{row['algorithm']}: {row['cycles_per_block']:,.10g}" for row in design)
-        unclocked = Value("no fit") if first["reason"] else ""
-        clock = Value(number(first["ecp5_mhz"])) if first["ecp5_mhz"] else unclocked
-        area = [Value(f"{first[column]:,.10g}") for column in _AREA]
-        body.append([first["design"], first["scope"], cycles, *area, clock])
+def _area_table(designs: list[Synthesis]) -> Table:
+    body: list[TableRow] = []
+    for each in designs:
+        cycles = "; ".join(
+            f"{name}: {count:,.10g}" for name, count in each.cycles_per_block.items()
+        )
+        mhz = each.figures.get("ecp5_mhz")
+        clock = Value.rounded(mhz) if mhz else Value("no fit") if each.reason else ""
+        area = [Value.exact(each.figures.get(column)) for column in _AREA]
+        body.append([each.design, each.scope, cycles, *area, clock])
     headings = ["Design", "Scope", "Cycles a block", *_AREA.values(), "ECP5 MHz"]
     caption = "Open-tool estimates of area and clock. A variant includes the shell; a core is bare."
     return Table(caption, headings, body)
 
 
-def _share_table(results: Results, rows: list[Row]) -> Table:
+def _share_table(results: Results, designs: list[Synthesis]) -> Table:
     # Targets that share a part need only one column.
     boards: dict[str, tuple[str, dict[str, int]]] = {}
     for name, board in sorted(results.manifest.boards.items()):
         if board["capacity"]:
             boards.setdefault(board["part"], (name, board["capacity"]))
 
-    def share(row: Row, capacity: dict[str, int]) -> Value:
-        column = max(capacity, key=lambda column: row[column] / capacity[column])
-        return Value(f"{row[column] / capacity[column]:.1%}", _AREA[column])
+    def share(design: Synthesis, capacity: dict[str, int]) -> Value:
+        shares = {name: (design.figures.get(name) or 0) / most for name, most in capacity.items()}
+        column = max(shares, key=shares.__getitem__)
+        return Value(f"{shares[column]:.1%}", _AREA[column], shares[column])
 
-    body: list[list[str | Value]] = [
-        [row["design"], *(share(row, capacity) for _, capacity in boards.values())]
-        for row, *_ in _by_design(rows)
-        if row["scope"] == "variant"
+    body: list[TableRow] = [
+        [design.design, *(share(design, capacity) for _, capacity in boards.values())]
+        for design in designs
+        if design.scope == "variant"
     ]
     counted = "; ".join(
         f"{name}: {', '.join(_AREA[column] for column in capacity)}"
@@ -158,20 +152,20 @@ def _share_table(results: Results, rows: list[Row]) -> Table:
     return Table(caption, ["Variant", *(name for name, _ in boards.values())], body)
 
 
-def _block_bytes(algorithm: str) -> int:
-    """What is no algorithm by itself (bare AES, GHASH, Poly1305) works on 16 bytes."""
-    return ALGORITHMS[algorithm].block_bytes if algorithm in ALGORITHMS else 16
-
-
-def _efficiency(rows: list[Row]) -> Drawing | None:
+def _efficiency(found: list[Synthesis]) -> Drawing | None:
     points: dict[str, list[tuple[float, float, str]]] = {}
-    for design in _by_design(rows):
+    # What is no algorithm by itself (bare AES, GHASH, Poly1305) works on 16 bytes.
+    block_bytes = defaultdict(lambda: 16, {name: a.block_bytes for name, a in ALGORITHMS.items()})
+    operations = [name for name, each in ALGORITHMS.items() if each.shape is Shape.OPERATION]
+    for each in found:
         # The longest key. An exponentiation has no rate in bytes worth comparing.
-        streams = [row for row in design if not row["algorithm"].startswith("modexp")]
-        row = next((row for row in streams if "256" in row["algorithm"]), None)
-        if (row := row or next(iter(streams), None)) and row["ecp5_mhz"]:
-            rate = row["ecp5_mhz"] * _block_bytes(row["algorithm"]) / row["cycles_per_block"]
-            points.setdefault(row["scope"], []).append((row["xc7_luts"], rate, row["design"]))
+        streams = [name for name in each.cycles_per_block if name not in operations]
+        name = max(streams, key=lambda name: "256" in name, default=None)
+        if name and (mhz := each.figures.get("ecp5_mhz")):
+            rate = mhz * block_bytes[name] / each.cycles_per_block[name]
+            points.setdefault(each.scope, []).append(
+                (each.figures["xc7_luts"] or 0, rate, each.design)
+            )
     if not points:
         return None
     figure, axes = canvas.panels(len(points), 4.2, share_y=True)
@@ -184,7 +178,9 @@ def _efficiency(rows: list[Row]) -> Drawing | None:
         "Throughput against area. The rate is block size × ECP5 clock / cycles a block, with the "
         "longest key, and leaves the bus out."
     )
-    return Drawing(caption, figure, ["modelled", ESTIMATE])
+    return Drawing(
+        caption, figure, [Provenance([Evidence.MODELLED]), Provenance([Evidence.OPEN_TOOLS])]
+    )
 
 
 def _scatter(panel: Axes, designs: list[tuple[float, float, str]]) -> None:

@@ -1,8 +1,11 @@
 """The page of an imported run. It claims none of our method."""
 
+from collections import Counter
+
 from offloadbench.report.blocks import Table, Value
 from offloadbench.report.exhibits import write_page
-from offloadbench.report.results import Results, describe, group
+from offloadbench.report.results import Results
+from offloadbench.report.words import describe
 from offloadbench.report.workloads import workload_sections
 
 
@@ -14,24 +17,23 @@ def write_imported_report(results: Results) -> None:
         for block in section.blocks
         if not isinstance(block, str)
     ]
-    noted = ({**row, "note": note} for row in rows for note in (row["note"] or "").split("; "))
-    by_note = group((row for row in noted if row["note"]), lambda row: row["note"])
+    by_note = Counter(note.text for row in rows for note in row.notes)
     notes = Table(
         "What the figures must be read with.",
         ["Note", "Cells"],
-        [[note, Value(f"{len(found):,}")] for note, found in by_note.items()],
+        [[note, Value.exact(count)] for note, count in by_note.items()],
     )
     axes = ("engine", "algorithm", "op", "size_bytes", "machine")
     unsound = Table(
         "Rates that are inflated by CPU time. They enter no speedup.",
         ["Status", "Cell", "Reason"],
-        [[row["status"], describe(row, axes), row["reason"]] for row in rows if row["reason"]],
+        [[row.status, describe(row, axes), row.reason] for row in rows if row.reason],
     )
     write_page(
         results.run.report,
         "imported.html",
         [*exhibits, notes, unsound],
-        name=results.name,
+        name=results.run.name,
         manifest=results.manifest,
         cells=len(rows),
         exhibits=exhibits,

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from offloadbench.analysis.alarms import Alarm, by_cause, news, suspects
 from offloadbench.report import alarms as words
-from offloadbench.report.results import plural
+from offloadbench.report.words import plural
 from offloadbench.store.history import NOT_REACHED
 from offloadbench.store.series import History
 

@@ -4,14 +4,18 @@ import shlex
 
 import yaml
 
+from offloadbench.analysis.axes import group
+from offloadbench.kinds.evidence import Topic
 from offloadbench.report.abstract import abstract
-from offloadbench.report.blocks import Table, Value, exhibits_by_cell
+from offloadbench.report.blocks import Table, TableRow, Value, exhibits_by_cell
 from offloadbench.report.conclusion import verdicts
 from offloadbench.report.exhibits import write_page
-from offloadbench.report.results import Results, describe, group, plural, records
+from offloadbench.report.results import Results
 from offloadbench.report.sections import result_sections
 from offloadbench.report.threats import threats
-from offloadbench.spec.cell import DIRECT, KERNEL
+from offloadbench.report.words import describe, plural, without_direct
+from offloadbench.spec.cell import DIRECT
+from offloadbench.store.result import OK
 
 EXAMPLES = 3
 
@@ -30,13 +34,13 @@ def write_report(results: Results) -> None:
         results.run.report,
         "page.html",
         [*setup, *blocks, missing, artefacts],
-        name=results.name,
+        name=results.run.name,
         manifest=manifest,
         abstract=abstract(results, sections),
         setup=setup,
         has_hardware=bool(manifest.variants),
-        has_kernel=any(row["engine"].startswith(KERNEL) for row in results.main_rows),
-        has_paths=any(row["path"] != DIRECT for row in results.main_rows),
+        has_kernel=any(row.kind.in_kernel for row in results.main_rows),
+        has_paths=any(row.path != DIRECT for row in results.main_rows),
         has_emulation=bool(results.emulated_rows),
         formulas=_formulas(results),
         sections=sections,
@@ -55,7 +59,7 @@ def write_report(results: Results) -> None:
 
 
 def _machines(results: Results) -> Table:
-    rows: list[list[str | Value]] = []
+    rows: list[TableRow] = []
     for name, facts in results.manifest.machines.items():
         if "kernel" in facts:
             cpu = f"{facts.get('cpus') or '?'} × {facts.get('cpu') or facts['architecture']}"
@@ -71,48 +75,41 @@ def _simulations(results: Results) -> Table:
     simulated = (
         row
         for row in results.main_rows
-        if "clock_hz" in row["environment"] and row["evidence"] not in (None, "measured")
+        if "clock_hz" in row.environment and row.evidence and not row.is_measured
     )
-    rows: list[list[str | Value]] = []
-    for (variant, board), (row, *_) in group(
-        simulated, lambda r: (r["engine"], r["board"])
-    ).items():
-        facts = row["environment"]
+    rows: list[TableRow] = []
+    for (variant, board), (row, *_) in group(simulated, lambda r: (r.engine, r.board)).items():
+        facts = row.environment
         numbers = (facts["clock_hz"] / 1e6, facts["bus_bits"], facts["memory_latency_cycles"])
         description = results.manifest.variants[variant]
-        rows.append([variant, description, board, *(Value(f"{each:g}") for each in numbers)])
+        rows.append([variant, description, str(board), *(Value.exact(each) for each in numbers)])
     headings = ["Variant", "Design", "As on", "MHz", "Bus, bits", "Memory latency, cycles"]
     caption = "The hardware that was simulated. The memory latency is assumed, not measured."
     return Table(caption, headings, rows)
 
 
 def _formulas(results: Results) -> list[str]:
-    notes = (row["note"] for row in results.rows if row["evidence"] == "modelled")
-    return list(dict.fromkeys(part for note in notes for part in note.split("; ") if "=" in part))
+    return list(dict.fromkeys(text for row in results.rows for text in row.about(Topic.FORMULA)))
 
 
 def _missing(results: Results) -> Table:
-    wanting = (row for row in results.rows if row["status"] != "ok")
+    wanting = (row for row in results.rows if row.status != OK)
     axes = ["workload", "engine", "path", "algorithm", "op", "size_bytes"]
     axes += ["tunnel", "link_rate", "machine"]
-    rows: list[list[str | Value]] = []
-    for (status, reason), found in group(wanting, lambda r: (r["status"], r["reason"])).items():
-        cells = list(
-            {
-                row["cell"]: describe({**row, "path": None} if row["path"] == DIRECT else row, axes)
-                for row in found
-            }.values()
-        )
+    rows: list[TableRow] = []
+    for (status, reason), found in group(wanting, lambda r: (r.status, r.reason)).items():
+        cells = list({row.cell: describe(without_direct(row), axes) for row in found}.values())
         more = [f"and {len(cells) - EXAMPLES:,} more"] if len(cells) > EXAMPLES else []
-        rows.append([status, "; ".join([*cells[:EXAMPLES], *more]), reason])
-    cut_short = [row for row in results.main_rows if row["stopped"] == "interrupted" and row["n"]]
+        rows.append([status, "; ".join([*cells[:EXAMPLES], *more]), str(reason)])
+    cut_short = [row for row in results.main_rows if row.stopped == "interrupted" and row.n]
     if cut_short:
         reason = "The run ended before their last round. Run it again to resume."
         rows.append(["interrupted", plural(len(cut_short), "cell"), reason])
-    unmade = (row for row in records(results.synthesis) if row["reason"])
-    for reason, found in group(unmade, lambda row: row["reason"]).items():
-        designs = dict.fromkeys(f"{row['scope']} {row['design']}" for row in found)
-        rows.append(["not synthesised", "; ".join(designs), reason])
+    for reason, designs in group(results.designs, lambda design: design.reason).items():
+        if reason:
+            rows.append(
+                ["not synthesised", "; ".join(f"{d.scope} {d.design}" for d in designs), reason]
+            )
     rows.sort(key=lambda row: row[0] == "skipped")
     return Table("What gave no sound number, and why.", ["Status", "Cells", "Reason"], rows)
 
@@ -120,5 +117,5 @@ def _missing(results: Results) -> Table:
 def _command(results: Results) -> str:
     config = results.manifest.command
     lab = ["--lab", config["lab"]] if "lab" in config else []
-    again = ["--run", f"{results.name}-again"]
+    again = ["--run", f"{results.run.name}-again"]
     return shlex.join(["offloadbench", "run", config.get("study", "quick"), *again, *lab])

@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 
+from offloadbench.analysis.axes import group, varying
 from offloadbench.report import canvas
-from offloadbench.report.blocks import Block, Claim, Drawing, Section, Table, Value
-from offloadbench.report.flames import PART_COLOURS, flame_graph
-from offloadbench.report.results import (
-    SETTINGS,
-    Results,
-    Row,
-    describe,
-    group,
-    interval,
-    number,
-    varying,
+from offloadbench.report.blocks import (
+    MEASURED_ONLY,
+    Block,
+    Claim,
+    Drawing,
+    Section,
+    Table,
+    TableRow,
+    Value,
 )
-from offloadbench.spec.cell import DIRECT
+from offloadbench.report.flames import PART_COLOURS, flame_graph
+from offloadbench.report.results import Results
+from offloadbench.report.words import SETTINGS, describe, number, without_direct
 from offloadbench.store.profiles import LEADING_METRIC, PARTS
+from offloadbench.store.result import OK, Result
 
 MAX_FLAME_GRAPHS, MAX_BARS, MAX_FINDINGS = 4, 24, 3
 _CASE = ("path", "compiler", "completion", *SETTINGS, "size_bytes")
@@ -40,13 +42,13 @@ def profile_sections(results: Results) -> Iterator[Section]:
     taken = [
         row
         for row in results.rows
-        if row["metric"] == LEADING_METRIC.get(row["profile"]) and row["status"] == "ok"
+        if row.metric == LEADING_METRIC.get(row.profile or "") and row.status == OK
     ]
     if not taken:
         return
     axes = list(dict.fromkeys(["workload", "tunnel", "algorithm", *varying(taken, _CASE)]))
-    names = {row["cell"]: _name(row, axes) for row in taken}
-    recorded = [row for row in taken if row["stacks"]]
+    names = {row.cell: describe(without_direct(row), ["engine", *axes]) for row in taken}
+    recorded = [row for row in taken if row.stacks]
     split = _table(results, "The CPU's busy time, by part.", _SPLIT, taken, names)
     blocks: list[Block] = [_INTRODUCTION]
     blocks += [_bars(results, recorded[:MAX_BARS], names)] if recorded else []
@@ -59,23 +61,18 @@ def profile_sections(results: Results) -> Iterator[Section]:
     yield Section("Profiles", blocks, findings=bounds[:MAX_FINDINGS])
 
 
-def _name(row: Row, axes: list[str]) -> str:
-    plain = {**row, "path": None} if row["path"] == DIRECT else row
-    return describe(plain, ["engine", *axes])
-
-
-def _bounds(results: Results, recorded: list[Row]) -> Iterator[str]:
+def _bounds(results: Results, recorded: list[Result]) -> Iterator[str]:
     """For each program, the case that could gain most."""
-    software = (row for row in recorded if not row["fabric"] and row["algorithm"])
-    for tunnel, rows in group(software, lambda row: row["tunnel"]).items():
+    software = (row for row in recorded if not row.fabric and row.algorithm)
+    for tunnel, rows in group(software, lambda row: row.tunnel).items():
         bounds = filter(None, (results.beside(row, "amdahl_bound") for row in rows))
-        best = max(bounds, key=lambda bound: bound["median"])
+        best = max(bounds, key=lambda bound: bound.value)
         if share := results.beside(best, "crypto_share"):
             case = describe(best, ["workload", "algorithm", "size_bytes", "machine"])
             yield (
-                f"Crypto takes up to {share['median']:.0f}% of the CPU time of "
-                f"{tunnel or best['engine']} ({case}; measured), so no offload can cut that time "
-                f"more than {number(best['median'])}-fold."
+                f"Crypto takes up to {share.value:.0f}% of the CPU time of "
+                f"{tunnel or best.engine} ({case}; measured), so no offload can cut that time "
+                f"more than {number(best.value)}-fold."
             )
 
 
@@ -83,42 +80,41 @@ def _table(
     results: Results,
     caption: str,
     metrics: Mapping[str, str],
-    taken: list[Row],
+    taken: list[Result],
     names: Mapping[str, str],
 ) -> Table:
-    found = group((row for row in results.rows if row["metric"] in metrics), lambda r: r["cell"])
-    rows: list[list[str | Value]] = []
+    found = group((row for row in results.rows if row.metric in metrics), lambda r: r.cell)
+    rows: list[TableRow] = []
     for row in taken:
-        if own := found.get(row["cell"]):
-            figures = (results.beside(row, metric) for metric in metrics)
-            values = [Value(number(f["median"]), interval(f)) if f else "" for f in figures]
-            notes = dict.fromkeys(part for each in own for part in (each["note"] or "").split("; "))
-            rows.append([names[row["cell"]], *values, "; ".join(filter(None, notes))])
+        if own := found.get(row.cell):
+            values = [Value.of(results.beside(row, metric)) for metric in metrics]
+            notes = dict.fromkeys(note.text for each in own for note in each.notes)
+            rows.append([names[row.cell], *values, "; ".join(notes)])
     return Table(f"{caption} Measured.", ["Case", *metrics.values(), "Note"], rows)
 
 
-def _bars(results: Results, rows: list[Row], names: Mapping[str, str]) -> Drawing:
+def _bars(results: Results, rows: list[Result], names: Mapping[str, str]) -> Drawing:
     figure, (plot,) = canvas.panels(1, 0.7 + 0.3 * len(rows))
     ends = [0.0] * len(rows)
     for part, colour in PART_COLOURS.items():
         shares = (results.beside(row, f"{part}_share") for row in rows)
-        widths = [share["median"] if share else 0 for share in shares]
+        widths = [share.value if share else 0 for share in shares]
         plot.barh(
             range(len(rows)), widths, left=ends, color=colour, hatch=_HATCHES[part], label=part
         )
         ends = [end + width for end, width in zip(ends, widths, strict=True)]
-    labels = [canvas.wrapped(names[row["cell"]], 2.8, 2) for row in rows]
+    labels = [canvas.wrapped(names[row.cell], 2.8, 2) for row in rows]
     plot.set_yticks(range(len(rows)), labels)
     plot.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel="Share of busy time, %")
     plot.grid(False, axis="y")
     canvas.legend(figure)
     caption = "Where the CPU's time goes. Each part is a median, so they need not add up to 100%."
-    return Drawing(caption, figure, ["measured"])
+    return Drawing(caption, figure, [MEASURED_ONLY])
 
 
-def _flames(row: Row, names: Mapping[str, str]) -> Drawing:
+def _flames(row: Result, names: Mapping[str, str]) -> Drawing:
     caption = (
-        f"Flame graph of {names[row['cell']]}, from {sum(row['stacks'].values()):,} stacks. "
+        f"Flame graph of {names[row.cell]}, from {sum(row.stacks.values()):,} stacks. "
         "A function lies on its caller, as wide as its time."
     )
-    return Drawing(caption, flame_graph(row["stacks"], bool(row["fabric"])), ["measured"])
+    return Drawing(caption, flame_graph(row.stacks, bool(row.fabric)), [MEASURED_ONLY])

@@ -1,113 +1,76 @@
-"""What the report is made from, and the words for it."""
+"""What the report is made from."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import pandas as pd
-
-from offloadbench.analysis.axes import but_for
+from offloadbench.analysis.axes import but_for, group, varying
 from offloadbench.analysis.breakeven import BreakEven, break_evens
-from offloadbench.spec.cell import AFTER, DIRECT, KERNEL, NOISA, NOSIMD, OPENSSL
-from offloadbench.spec.units import format_size
-from offloadbench.store.metrics import MAIN_METRIC
-from offloadbench.store.records import Manifest
+from offloadbench.kinds.workloads import WORKLOADS
+from offloadbench.report.words import joined
+from offloadbench.spec.cell import AFTER, DIRECT
+from offloadbench.store.records import Manifest, Synthesis
+from offloadbench.store.result import FAILED, OK, SKIPPED, SUSPECT, Figure, Result, Speedup
 from offloadbench.store.run import Run
 
-# A row of a frame, with None for what is missing.
-Row = Mapping[Any, Any]
-K = TypeVar("K", bound=Hashable)
-
-# What tells two comparisons apart, other than their size.
-SETTINGS = (
-    *("machine", "tunnel", "algorithm", "op", "input", "folder", "cache", "mode"),
-    *("workers", "chunk_bytes", "depth", "clients", "output", "storage_rate", "link_rate"),
-)
-_PHRASES: dict[str, Callable[[Any], str]] = {
-    "machine": "on {}".format,
-    "input": lambda path: f"of {Path(path).name}",
-    "cache": "{} cache".format,
-    "workers": lambda count: plural(count, "worker"),
-    "clients": lambda count: plural(count, "client"),
-    "chunk_bytes": lambda size: f"{format_size(size)} chunks",
-    "depth": "depth {}".format,
-    "tunnel": "over {}".format,
-    "storage_rate": "read at {:g} MB/s".format,
-    "link_rate": "at {:g} Mbit/s".format,
-    "size_bytes": format_size,
-}
-_SOFTWARE_NAMES = {
-    OPENSSL: "OpenSSL",
-    NOISA: "OpenSSL without crypto instructions",
-    NOSIMD: "OpenSSL without crypto or vector instructions",
-    KERNEL: "the kernel's software",
-}
-_UNITS = {"us": "µs", "1/s": "a second", "x": "×"}
-
-
-def records(frame: pd.DataFrame) -> list[Row]:
-    return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
+_SEVERITY = (OK, SKIPPED, SUSPECT, FAILED)
 
 
 @dataclass(frozen=True)
 class Results:
     manifest: Manifest
-    summary: pd.DataFrame
-    speedups: pd.DataFrame
-    distributions: pd.DataFrame
-    synthesis: pd.DataFrame
-    bitstreams: pd.DataFrame
-    stages: pd.DataFrame
-    # For a section that has files of its own there.
     run: Run
-
-    @property
-    def name(self) -> str:
-        return self.run.name
-
-    @cached_property
-    def rows(self) -> list[Row]:
-        return records(self.summary)
+    rows: list[Result]
+    speedups: Sequence[Speedup] = ()
+    stages: Sequence[Result] = ()
+    designs: Sequence[Synthesis] = ()
+    bitstreams: Sequence[Mapping[str, Any]] = ()
 
     @cached_property
-    def main_rows(self) -> list[Row]:
-        """One for each cell."""
-        return [row for row in self.rows if row["metric"] == MAIN_METRIC[row["workload"]]]
+    def main_rows(self) -> list[Result]:
+        """One for each cell that is timed."""
+        return [row for row in self.rows if row.is_main]
 
     @cached_property
-    def ratios(self) -> dict[str, list[Row]]:
-        return group(records(self.speedups), lambda ratio: ratio["cell"])
+    def worst_rows(self) -> list[Result]:
+        """For each cell, the row with the worst status."""
+        cells = group(self.rows, lambda row: row.cell).values()
+        return [max(rows, key=lambda row: _SEVERITY.index(row.status)) for rows in cells]
 
     @cached_property
-    def _by_metric(self) -> dict[tuple[str, str], Row]:
-        return {(row["cell"], row["metric"]): row for row in self.rows}
+    def ratios(self) -> dict[str, list[Speedup]]:
+        return group(self.speedups, lambda ratio: ratio.cell)
 
-    def beside(self, row: Row, metric: str) -> Row | None:
+    @cached_property
+    def _by_metric(self) -> dict[tuple[str, str], Result]:
+        return {(row.cell, row.metric): row for row in self.rows if row.median is not None}
+
+    def beside(self, row: Result, metric: str) -> Result | None:
         """Another metric of the same cell."""
-        other = self._by_metric.get((row["cell"], metric))
-        return other if other and other["median"] is not None else None
+        return self._by_metric.get((row.cell, metric))
 
     @cached_property
-    def emulated_rows(self) -> list[Row]:
-        rows = self.main_rows
-        return [row for row in rows if row["evidence"] == "emulated" and not row["tunnel"]]
+    def emulated_rows(self) -> list[Result]:
+        return [row for row in self.main_rows if row.is_emulated and not row.tunnel]
 
     @cached_property
-    def speed_rows(self) -> list[Row]:
+    def speed_rows(self) -> list[Result]:
         """The main rows whose number says something of speed."""
-        rows = self.main_rows
-        return [row for row in rows if row["median"] is not None and row["evidence"] != "emulated"]
+        return [row for row in self.main_rows if row.median is not None and not row.is_emulated]
 
-    def of(self, workload: str) -> list[Row]:
+    def of(self, workload: str) -> list[Result]:
         """Those that stay on one machine: tunnels have sections of their own."""
-        return [row for row in self.speed_rows if row["workload"] == workload and not row["tunnel"]]
+        return [row for row in self.speed_rows if row.workload == workload and not row.tunnel]
+
+    @cached_property
+    def estimated_designs(self) -> list[Synthesis]:
+        return [each for each in self.designs if each.figures.get("xc7_luts") is not None]
 
     @cached_property
     def engines(self) -> list[str]:
-        return list(dict.fromkeys(row["engine"] for row in self.speed_rows))
+        return list(dict.fromkeys(row.engine for row in self.speed_rows))
 
     @cached_property
     def series(self) -> dict[str, int]:
@@ -121,111 +84,38 @@ class Results:
         axes = ("compiler", "board", "completion")
         return {True: varying(self.emulated_rows, axes), False: varying(self.speed_rows, axes)}
 
-    def engine(self, row: Row) -> str:
+    def engine(self, row: Result) -> str:
         """With any path but the direct one, and its compiler or board where the run has several."""
-        axes = self._engine_axes[row["evidence"] == "emulated"]
-        names = [row["engine"], row["path"] if row["path"] != DIRECT else None]
-        if software := AFTER.get(row["path"]):
-            names = [f"{software} into the sink of {row['engine']}"]
-        return ", ".join(filter(None, [*names, *map(row.get, axes)]))
+        name = joined(row.engine, row.path != DIRECT and row.path)
+        if row.path in AFTER:
+            name = f"{AFTER[row.path]} into the sink of {row.engine}"
+        return joined(name, *map(row.axis, self._engine_axes[row.is_emulated]))
 
     @cached_property
-    def by_cell(self) -> dict[str, Row]:
-        return {row["cell"]: row for row in self.main_rows}
-
-    @cached_property
-    def sound_rows(self) -> list[Row]:
-        """Those on one machine that a model may rest on."""
-        rows = (row for workload in ("sink", "file", "latency") for row in self.of(workload))
-        return [row for row in rows if row["status"] == "ok"]
+    def sound_rows(self) -> list[Result]:
+        """The rates and latencies on one machine that a model may rest on."""
+        rows = (row for workload in WORKLOADS for row in self.of(workload))
+        return [row for row in rows if row.status == OK and row.metric in ("throughput", "latency")]
 
     @cached_property
     def break_evens(self) -> list[BreakEven]:
-        ratios = (ratio for row in self.sound_rows for ratio in self.ratios.get(row["cell"], []))
-        return list(break_evens(ratios, self.by_cell, self.beside))
+        ratios = (ratio for row in self.sound_rows for ratio in self.ratios.get(row.cell, []))
+        return list(break_evens(ratios, self.beside))
 
     @cached_property
-    def _failures(self) -> dict[Hashable, list[Row]]:
-        return group((row for row in self.main_rows if row["status"] == "failed"), _curve)
+    def _failures(self) -> dict[Hashable, list[Result]]:
+        return group((row for row in self.main_rows if row.status == FAILED), _curve)
 
-    def with_gaps(self, rows: Sequence[Row]) -> list[Row]:
+    def with_gaps(self, rows: Sequence[Result]) -> list[Result]:
         """A line's points by size. It breaks where a cell failed, to suggest no figure there."""
-        first, sizes = rows[0], [row["size_bytes"] for row in rows]
-        sides = [first, self.by_cell[first["baseline_cell"]]] if "speedup" in first else [first]
-        failed = {
-            row["size_bytes"] for side in sides for row in self._failures.get(_curve(side), [])
-        }
-        blank = {**first, "median": math.nan, "speedup": math.nan, "ci_low": None, "ci_high": None}
-        gaps = [blank | {"size_bytes": size} for size in failed if min(sizes) < size < max(sizes)]
-        return sorted([*rows, *gaps], key=lambda row: row["size_bytes"])
-
-    def baseline(self, ratio: Row) -> str:
-        return self.engine(self._by_metric[ratio["baseline_cell"], ratio["metric"]])
+        first, sizes = rows[0], [row.size for row in rows]
+        sides = [first, first.over] if isinstance(first, Speedup) else [first]
+        failed = {row.size for side in sides for row in self._failures.get(_curve(side), [])}
+        blank = first.having(Figure(math.nan))
+        gaps = [replace(blank, size_bytes=n) for n in failed if min(sizes) < n < max(sizes)]
+        return sorted([*rows, *gaps], key=lambda row: row.size)
 
 
-def _curve(row: Row) -> Hashable:
+def _curve(row: Result) -> Hashable:
     """In a comparison, each side has curves of its own."""
-    return row.get("side"), but_for(row, "size_bytes")
-
-
-def software_name(engine: str) -> str:
-    return _SOFTWARE_NAMES.get(engine, engine)
-
-
-def is_simulated(row: Row) -> bool:
-    return row["evidence"] in ("simulated", "modelled")
-
-
-def group(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
-    groups: dict[K, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return groups
-
-
-def varying(rows: Sequence[Row], axes: Iterable[str]) -> list[str]:
-    return [axis for axis in axes if len({row[axis] for row in rows} - {None}) > 1]
-
-
-def describe(row: Row, axes: Iterable[str]) -> str:
-    given = [axis for axis in axes if row[axis] is not None]
-    return ", ".join(_PHRASES.get(axis, str)(row[axis]) for axis in given)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def number(value: float) -> str:
-    """Three significant digits, but every digit before the point."""
-    decimals = 2 - math.floor(math.log10(abs(float(f"{value:.3g}")))) if value else 0
-    return f"{value:,.{max(0, decimals)}f}"
-
-
-def rough_size(size: float) -> str:
-    """For one that was computed."""
-    for unit, scale in (("TiB", 2**40), ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
-        if size >= scale:
-            return f"{number(size / scale)} {unit}"
-    return f"{math.ceil(size):,} B"
-
-
-def binary_size(size: int) -> str:
-    """Short enough for a tick, even if it is a user's file."""
-    return exact if len(exact := format_size(size)) <= len("1000 B") + 1 else rough_size(size)
-
-
-def interval(row: Row) -> str:
-    if row["ci_low"] is None:
-        return ""
-    return f"{number(row['ci_low'])}–{number(row['ci_high'])}"
-
-
-def unit_suffix(unit: str) -> str:
-    """As it follows a number."""
-    word = _UNITS.get(unit, unit)
-    return word if word in ("", "%", "×") else f" {word}"
-
-
-def amount(row: Row) -> str:
-    return number(row["median"]) + unit_suffix(row["unit"])
+    return row.side, but_for(row, "size_bytes")

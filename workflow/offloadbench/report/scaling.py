@@ -5,22 +5,14 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from offloadbench.analysis.figure import Figure
+from offloadbench.analysis.axes import varying
 from offloadbench.analysis.fits import span
-from offloadbench.analysis.scaling import Scaling, family, scalings
+from offloadbench.analysis.scaling import Scaling, design_name, scalings
 from offloadbench.report import canvas
-from offloadbench.report.blocks import Claim, Drawing, Section, Table, Value, evidence_of
-from offloadbench.report.results import (
-    SETTINGS,
-    Results,
-    Row,
-    describe,
-    interval,
-    number,
-    plural,
-    varying,
-)
-from offloadbench.spec.cell import PASSTHROUGH
+from offloadbench.report.blocks import Claim, Drawing, Section, Table, TableRow, Value, evidence_of
+from offloadbench.report.results import Results
+from offloadbench.report.words import SETTINGS, describe, joined, number, plural
+from offloadbench.store.result import Figure, Result
 
 MAX_LINES = 6
 # Below this efficiency, a step is mostly wasted.
@@ -32,15 +24,15 @@ _INTRODUCTION = (
 
 
 def scaling_sections(results: Results) -> Iterator[Section]:
-    rates = [row for row in results.sound_rows if row["metric"] == "throughput"]
+    rates = [row for row in results.sound_rows if row.metric == "throughput"]
     if not (found := list(scalings(rates))):
         return
     table = _table(results, found)
     # Each at its largest size.
-    rising = sorted(found, key=lambda each: _first(each)["size_bytes"])
+    rising = sorted(found, key=lambda each: _first(each).size)
     axes = _axes(found, ["workload", *SETTINGS])
     largest = list({_name(results, each, axes): each for each in rising}.values())
-    largest.sort(key=lambda each: _first(each)["engine"] == PASSTHROUGH)
+    largest.sort(key=lambda each: _first(each).is_copy)
     leading = {each.of: each for each in reversed(largest)}
     yield Section(
         "Scaling",
@@ -49,7 +41,7 @@ def scaling_sections(results: Results) -> Iterator[Section]:
     )
 
 
-def _first(each: Scaling) -> Row:
+def _first(each: Scaling) -> Result:
     return each.steps[0].row
 
 
@@ -60,7 +52,7 @@ def _axes(found: list[Scaling], candidates: list[str]) -> list[str]:
 def _name(results: Results, each: Scaling, axes: list[str]) -> str:
     engine = results.engine(_first(each))
     case = describe(_first(each), [axis for axis in axes if axis != each.of])
-    return "; ".join(filter(None, [family(engine) if each.of == "cores" else engine, case]))
+    return joined(design_name(engine) if each.of == "cores" else engine, case, by="; ")
 
 
 def _advice(results: Results, each: Scaling) -> str:
@@ -68,31 +60,30 @@ def _advice(results: Results, each: Scaling) -> str:
     name = _name(results, each, ["workload", "algorithm", "size_bytes", "machine"])
     efficient = [step for step in each.steps if (step.efficiency.median or 0) >= WORTH_IT][-1]
     sentence = (
-        f"{plural(last.count, each.of[:-1])} give {_value(last.speedup, 1).text}× the rate of "
-        f"{first.count} ({name}; {', '.join(evidence_of(step.row for step in each.steps))})"
+        f"{plural(last.count, each.of[:-1])} give {number(last.speedup.value)}× the rate of "
+        f"{first.count} ({name}; {joined(*evidence_of(step.row for step in each.steps))})"
     )
     if efficient is last:
         return f"{sentence}: it scales that far."
     return f"{sentence}: beyond {efficient.count}, efficiency is under {WORTH_IT:.0%}."
 
 
-def _value(figure: Figure, scale: float) -> Value:
+def _value(figure: Figure, scale: float) -> Value | str:
     scaled = figure.through(lambda value: scale * value)
-    assert scaled.median is not None
-    return Value(number(scaled.median), interval(vars(scaled)) * (scaled.ci_low != scaled.ci_high))
+    return Value.of(scaled) if scaled.ci_low != scaled.ci_high else Value.rounded(scaled.value)
 
 
 def _table(results: Results, found: list[Scaling]) -> Table:
     axes = _axes(found, ["workload", *SETTINGS, "size_bytes"])
-    rows: list[list[str | Value]] = [
+    rows: list[TableRow] = [
         [
             _name(results, each, axes),
-            *(Value(str(step.count)) if each.of == of else "" for of in ("workers", "cores")),
-            Value(number(step.row["median"]), interval(step.row)),
+            *(Value.exact(step.count) if each.of == of else "" for of in ("workers", "cores")),
+            Value.of(step.row),
             _value(step.speedup, 1),
             _value(step.efficiency, 100),
-            step.row["limit_stage"] or "",
-            step.row["evidence"],
+            step.row.limit_stage or "",
+            str(step.row.provenance),
         ]
         for each in found
         for step in each.steps
@@ -108,7 +99,7 @@ def _drawing(results: Results, found: list[Scaling]) -> Drawing:
     figure, panels = canvas.panels(len(kinds), 2.3, share_y=True)
     for index, each in enumerate(shown):
         style = canvas.line_style(results, _first(each)) | {"marker": canvas.MARKERS[index]}
-        label = f"{_name(results, each, axes)} ({_first(each)['evidence']})"
+        label = f"{_name(results, each, axes)} ({_first(each).provenance})"
         _line(panels[kinds.index(each.of)], each, style | {"label": label})
     for panel, of in zip(panels, kinds, strict=True):
         counts = sorted({step.count for each in shown if each.of == of for step in each.steps})

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from offloadbench.report.blocks import Section, Table, Value
-from offloadbench.report.results import SETTINGS, Results, Row, amount, describe, number, varying
-from offloadbench.spec.units import format_size
-from offloadbench.store.metrics import CYCLE_METRICS
+from offloadbench.analysis.axes import varying
+from offloadbench.kinds.workloads.units import CYCLE_METRICS
+from offloadbench.report.blocks import Section, Table, Value, size_of
+from offloadbench.report.results import Results
+from offloadbench.report.words import SETTINGS, amount, describe
+from offloadbench.store.result import Result
 
 _INTRODUCTION = (
     "These cells ran under QEMU, through the real kernel and drivers, with the RTL under Verilator "
@@ -14,9 +16,9 @@ _INTRODUCTION = (
 )
 
 
-def _cycles(results: Results, row: Row) -> Value | str:
-    parts = [part["median"] for name in CYCLE_METRICS if (part := results.beside(row, name))]
-    return Value(number(sum(parts))) if parts else ""
+def _cycles(results: Results, row: Result) -> Value | str:
+    parts = [part.value for name in CYCLE_METRICS if (part := results.beside(row, name))]
+    return Value.rounded(sum(parts)) if parts else ""
 
 
 def virtual_sections(results: Results) -> Iterator[Section]:
@@ -26,9 +28,9 @@ def virtual_sections(results: Results) -> Iterator[Section]:
     body = [
         [
             describe(row, axes),
-            Value(format_size(row["size_bytes"])) if row["size_bytes"] else "",
+            size_of(row),
             results.engine(row),
-            row["driver"] or "",
+            row.driver or "",
             _cycles(results, row),
             Value(amount(row)),
         ]

@@ -1,50 +1,49 @@
 """What another clock, bus or count of cores would give, and how far to trust that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from operator import attrgetter
 from statistics import median
 
 from offloadbench.analysis import what_if
-from offloadbench.analysis.axes import along, but_for
-from offloadbench.analysis.breakeven import is_offload
+from offloadbench.analysis.axes import along, but_for, group, varying
 from offloadbench.analysis.fits import held_out_errors, time_curve
 from offloadbench.analysis.what_if import Trial
-from offloadbench.report.blocks import Claim, Section, Table, Value
-from offloadbench.report.results import (
-    SETTINGS,
-    Results,
-    Row,
-    describe,
-    group,
-    number,
-    plural,
-    records,
-    varying,
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.report.blocks import Claim, Section, Table, TableRow, Value, size_of
+from offloadbench.report.results import Results
+from offloadbench.report.words import SETTINGS, describe, joined, number, plural
+from offloadbench.store.published import (
+    Published,
+    read_published,
+    read_references,
+    read_stated_stages,
 )
-from offloadbench.spec.units import format_size
-from offloadbench.store.published import read_published, read_references
+from offloadbench.store.result import Result
 
 AIM = 0.05
 # A change that gains less is not worth advising.
 LEAST_GAIN = 1.1
-_CHANGES = (what_if.CLOCK, what_if.BUS, what_if.CORES)
+_CHANGES = (what_if.MORE_CLOCK, what_if.MORE_BUS, what_if.MORE_CORES)
 
 
 def what_if_sections(results: Results) -> Iterator[Section]:
-    rates = [r for r in results.sound_rows if r["metric"] == "throughput" and is_offload(r)]
-    rising = sorted(filter(what_if.stages, rates), key=lambda row: row["size_bytes"])
+    rates = [r for r in results.sound_rows if r.metric == "throughput" and r.is_offload]
+    rising = sorted(filter(what_if.stages, rates), key=lambda row: row.size)
     if not (largest := list({but_for(row, "size_bytes"): row for row in rising}.values())):
         return
     axes = varying(largest, ["workload", *SETTINGS])
     table = _what_if(results, largest, axes)
     errors = _held_out(results, axes)
-    trials = list(what_if.published_trials(records(read_published())))
+    trials = list(what_if.published_trials(read_published(), read_stated_stages))
     published = _published(trials)
     # A clock that stopped at handing over says nothing of the hardware.
-    shares = [t.rate / t.predicted.rate for t in trials if t.truth["timed"] != "submit"]
+    shares = [t.rate / t.predicted.rate for t in trials if t.truth.timed != "submit"]
     reached = (
         f"Published boards reached between {min(shares):.0%} and {max(shares):.0%} of what their "
         f"stages allow, with a median of {median(shares):.0%}"
     )
+    bound = f"{reached}: read a rate that rests on a simulation as a bound."
     yield Section(
         "What if",
         [
@@ -58,13 +57,12 @@ def what_if_sections(results: Results) -> Iterator[Section]:
             published,
         ],
         advice=[Claim(_advice(results, largest), table)],
-        threats=[Claim(f"{reached}: read a rate that rests on a simulation as a bound.", published)]
-        * any(row["evidence"] != "measured" for row in largest),
+        threats=[] if all(row.is_measured for row in largest) else [Claim(bound, published)],
     )
 
 
-def _what_if(results: Results, rows: list[Row], axes: list[str]) -> Table:
-    body: list[list[str | Value]] = []
+def _what_if(results: Results, rows: list[Result], axes: list[str]) -> Table:
+    body: list[TableRow] = []
     for row in rows:
         answers = what_if.what_if(row)
         predicted = (answers.get(change) for change in _CHANGES)
@@ -72,9 +70,9 @@ def _what_if(results: Results, rows: list[Row], axes: list[str]) -> Table:
             [
                 describe(row, axes),
                 results.engine(row),
-                Value(format_size(row["size_bytes"])),
-                Value(number(row["median"]), row["evidence"]),
-                *(Value(number(each.rate), each.stage) if each else "" for each in predicted),
+                size_of(row),
+                Value.rounded(row.value, str(row.provenance)),
+                *(Value.rounded(each.rate, each.stage) if each else "" for each in predicted),
             ]
         )
     caption = (
@@ -84,9 +82,9 @@ def _what_if(results: Results, rows: list[Row], axes: list[str]) -> Table:
     return Table(caption, ["Case", "Engine", "Size", "As it is", *_CHANGES], body)
 
 
-def _advice(results: Results, rows: list[Row]) -> str:
-    row = max(rows, key=lambda row: (row["evidence"] == "measured", row["median"]))
-    gains = {name: each.rate / row["median"] for name, each in what_if.what_if(row).items()}
+def _advice(results: Results, rows: list[Result]) -> str:
+    row = max(rows, key=lambda row: (row.is_measured, row.value))
+    gains = {name: each.rate / row.value for name, each in what_if.what_if(row).items()}
     subject = f"{results.engine(row)} ({describe(row, ['workload', 'algorithm', 'size_bytes'])})"
     helping = [
         f"{number(gain)}× with {name.lower()}" for name, gain in gains.items() if gain >= LEAST_GAIN
@@ -101,19 +99,19 @@ Errors = dict[str, list[tuple[str, str, float]]]
 
 
 def _held_out(results: Results, axes: list[str]) -> Errors:
-    def name(row: Row) -> str:
+    def name(row: Result) -> str:
         case = describe(row, [*(axis for axis in axes if axis != "machine"), "size_bytes"])
         return f"{results.engine(row)}; {case}"
 
-    simulated = [row for row in results.sound_rows if row["evidence"] == "simulated"]
+    simulated = [row for row in results.sound_rows if row.evidence is Evidence.SIMULATED]
     # Machines share their simulations.
     simulated = list(
-        {but_for(row, "machine"): {**row, "machine": None} for row in simulated}.values()
+        {but_for(row, "machine"): replace(row, machine=None) for row in simulated}.values()
     )
     fits = [
-        (name({**rows[0], "size_bytes": size}), "the fit to its other sizes", error)
+        (name(replace(rows[0], size_bytes=size)), "the fit to its other sizes", error)
         for rows in along(simulated, "size_bytes")
-        if rows[0]["metric"] == "throughput"
+        if rows[0].metric == "throughput"
         for size, error in held_out_errors(time_curve(rows)).items()
     ]
     stages = [
@@ -142,39 +140,32 @@ def _summary(errors: Errors) -> str:
 
 def _errors(errors: Errors) -> Table:
     trials = sorted((t for each in errors.values() for t in each), key=lambda t: -abs(t[2]))
-    rows: list[list[str | Value]] = [[a, b, Value(f"{100 * error:.1f}")] for a, b, error in trials]
+    rows: list[TableRow] = [[a, b, Value.exact(100 * error, ".1f")] for a, b, error in trials]
     caption = (
         "The error in each modelled rate against a simulation that it did not see, worst first."
     )
     return Table(caption, ["Simulated", "Modelled from", "Error, %"], rows)
 
 
-def _published(trials: list[Trial]) -> Table:
-    def alike(trial: Row) -> tuple[object, ...]:
-        return *(trial[key] for key in ("study", "where", "median", "timed")), trial["model"]
-
-    rows: list[list[str | Value]] = []
-    flat = ({**trial.truth, "trial": trial, "model": trial.predicted} for trial in trials)
-    for same in group(flat, alike).values():
-        figure, trial = same[0], same[0]["trial"]
-        algorithms = ", ".join(dict.fromkeys(each["algorithm"] for each in same))
+def _published(trials: list[Trial[Published]]) -> Table:
+    alike = attrgetter("truth.study", "truth.where", "truth.median", "truth.timed", "predicted")
+    rows: list[TableRow] = []
+    for same in group(trials, alike).values():
+        trial, figure = same[0], same[0].truth
+        algorithms = dict.fromkeys(each.truth.algorithm for each in same)
         rows.append(
             [
-                f"{figure['study']}, {figure['where']}",
-                ", ".join(
-                    filter(
-                        None, [figure["platform"], figure["workload"], algorithms, figure["setup"]]
-                    )
-                ),
-                Value(number(trial.rate), "about" * (figure["precision"] == "approximate")),
-                Value(number(trial.predicted.rate), trial.predicted.stage),
-                Value(f"{100 * trial.error:,.0f}"),
-                "only handing over" if figure["timed"] == "submit" else "the work",
+                f"{figure.study}, {figure.where}",
+                joined(figure.platform, figure.workload, *algorithms, figure.setup),
+                Value.rounded(trial.rate, "about" if figure.is_approximate else ""),
+                Value.rounded(trial.predicted.rate, trial.predicted.stage),
+                Value.exact(100 * trial.error, ",.0f"),
+                "only handing over" if figure.timed == "submit" else "the work",
             ]
         )
     rows.sort(key=lambda row: row[-1] != "the work")
     references = read_references()
-    studies = dict.fromkeys(trial.truth["study"] for trial in trials)
+    studies = dict.fromkeys(trial.truth.study for trial in trials)
     caption = (
         "The slowest stage of each published design, against the rate that its authors report. "
         "A figure whose clock covered only handing the data over is not counted above. "

@@ -5,7 +5,6 @@ import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from offloadbench.spec.tunnels import IPSEC
 from offloadbench.spec.units import format_bit_rate, format_size
 
 PASSTHROUGH = "passthrough"
@@ -79,49 +78,14 @@ class Cell:
         return self.fabric == REAL
 
     @property
-    def kind(self) -> str:
-        """Its engine, without a foreign one's own name."""
-        return self.engine.partition(":")[0]
-
-    @property
-    def is_foreign(self) -> bool:
-        return ":" in self.engine
-
-    @property
-    def is_kernel(self) -> bool:
-        return self.kind == KERNEL
-
-    @property
     def is_hardware(self) -> bool:
-        """Whether it is one of our variants."""
-        return self.kind not in (*SOFTWARE, *SOFT_CPU, *FOREIGN_KINDS)
-
-    @property
-    def is_soft_cpu(self) -> bool:
-        return self.engine in SOFT_CPU
-
-    @property
-    def rests_on_set_up(self) -> bool:
-        """On rights, modules or a loader: what a user may mend without a probe seeing it."""
-        return self.kind in FOREIGN_KINDS or self.is_real or bool(self.profile or self.tunnel)
+        """Whether its engine is a variant. Only a variant has a board."""
+        return self.board is not None
 
     @property
     def is_host_share(self) -> bool:
         """Software through our provider, which times what hardware would leave to the CPU."""
         return self.engine == OPENSSL and self.path == PROVIDER
-
-    @property
-    def default_path(self) -> str:
-        if self.is_kernel:
-            return AFALG
-        if self.is_hardware and self.tunnel:
-            return XFRM if self.tunnel == IPSEC else PROVIDER
-        return PROVIDER if self.is_hardware and self.workload == "connection-rate" else DIRECT
-
-    @property
-    def route(self) -> str:
-        """Its path, be that the default."""
-        return self.path or self.default_path
 
     @cached_property
     def id(self) -> str:
@@ -138,6 +102,9 @@ class Cell:
         return replace(
             self, engine="", compiler=None, board=None, path=None, completion=None, fabric=None
         )
+
+    def in_software(self, engine: str) -> "Cell":
+        return replace(self.comparison, engine=engine, compiler=self.compiler or DEFAULT_COMPILER)
 
     @property
     def settings(self) -> str:

@@ -6,18 +6,14 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from offloadbench.kinds.algorithms import ALGORITHMS
-from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.names import fold, quoted
-from offloadbench.spec.cell import FOREIGN_KINDS, KERNEL, OPENSSL_ENGINE, PROVIDER, STREAM, Cell
+from offloadbench.spec.cell import FOREIGN_KINDS, KERNEL, OPENSSL_ENGINE, PROVIDER, STREAM
 from offloadbench.spec.document import KeyProblem, Model
 from offloadbench.spec.fields import Command, OneOrMore, one_of
-from offloadbench.spec.units import format_size, parse_seconds
+from offloadbench.spec.units import parse_seconds
 
-NOT_VERIFIED = "offload not verified"
 HEADER_FIELDS = ("op", "length", "key", "iv")
 WORD_BYTES = (1, 2, 4, 8, 16, 32, 64)
-# As workloads/requests.py hands a long request over.
-MAX_MESSAGE_BYTES = 16 * 2**20
 _FOR_ALL = {"interrupt", "counter", "prepare"}
 _KEYS = {
     KERNEL: _FOR_ALL,
@@ -100,38 +96,3 @@ Engines = Annotated[
     ],
     AfterValidator(check_kinds),
 ]
-
-
-def foreign_obstacle(cell: Cell, described: Foreign | None) -> str | None:
-    """For a cell that is not the kernel's."""
-    algorithm = ALGORITHMS.get(cell.algorithm or "")
-    if algorithm is None or cell.workload not in ("file", "sink", "latency"):
-        return f"{cell.engine} can run the workloads file, sink and latency. Use one of those."
-    if algorithm.shape is Shape.OPERATION:
-        return f"{cell.engine} cannot be asked for a bare exponentiation. Exclude it."
-    if cell.kind != STREAM:
-        return None
-    if described is None:
-        return f"The lab file has no {cell.engine} for {cell.machine}. Add it to its `engines`."
-    if algorithm.name not in described.algorithm:
-        return f"{cell.engine} has no {algorithm.name}. Use {', '.join(described.algorithm)}."
-    if cell.workers not in (None, 1):
-        return "One worker drives a stream. Use one worker."
-    # A counter mode is its own inverse, and `prepare` may set the direction.
-    has_ways = (algorithm.whole_blocks or algorithm.shape is Shape.AEAD) and not described.prepare
-    needed = {
-        "iv": algorithm.iv_bytes,
-        "length": algorithm.shape is not Shape.CIPHER,
-        "op": cell.op == "decrypt" and has_ways,
-    }
-    for field in (name for name in needed if needed[name] and name not in described.header):
-        return (
-            f"To {cell.op} with {algorithm.name}, the logic needs the {field}. Add it to `header`."
-        )
-    most = cell.chunk or MAX_MESSAGE_BYTES
-    if algorithm.shape is not Shape.CIPHER and (cell.size or 0) > most:
-        return (
-            "A stream takes a digest's or an AEAD's message in one piece. "
-            f"Use a size of at most {format_size(most)}{', or a larger chunk' * bool(cell.chunk)}."
-        )
-    return None

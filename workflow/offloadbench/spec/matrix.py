@@ -9,25 +9,28 @@ from typing import Any
 
 from offloadbench.errors import BadInput
 from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.engines.engine import Role
+from offloadbench.kinds.workloads import TUNNEL_WORKLOADS, WORKLOADS, effective_path, workload_of
+from offloadbench.kinds.workloads.file import DEFAULT_SHAPE
 from offloadbench.names import unknown
 from offloadbench.spec.cell import (
-    AFTER,
     DEFAULT_COMPILER,
     FABRICS,
     INTERRUPT,
     KERNEL_PATHS,
     OPENSSL,
     PASSTHROUGH,
-    PROVIDER,
+    PATHS,
     REAL,
     SIMULATED,
     Cell,
 )
-from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.lab import Machine
-from offloadbench.spec.study import OPTIONAL_AXES, TUNNEL_AXES, WORKLOAD_AXES, Product, Study
+from offloadbench.spec.study import OPTIONAL_AXES, Product, Study
 from offloadbench.spec.target import DEFAULT_BOARD
 from offloadbench.spec.tunnels import LADDER, NONE, PROOF_BYTES, SATURATING, TUNNELS, UNTUNNELLED
+from offloadbench.spec.variant import variant_names
 
 MAX_CELLS = 100_000
 DEFAULTS: dict[str, Any] = {
@@ -36,10 +39,8 @@ DEFAULTS: dict[str, Any] = {
     "compiler": DEFAULT_COMPILER,
     "folder": "disk",
     "cache": "warm",
-    "mode": "blocking",
     "output": "file",
-    "workers": 1,
-    "chunk": 256 * 1024,
+    **DEFAULT_SHAPE,
     "clients": 1,
     "completion": INTERRUPT,
     "link_rate": 0,
@@ -56,16 +57,19 @@ def expand(study: Study, machines: dict[str, Machine], file: Path) -> list[Cell]
             f"{MAX_CELLS:,}. Shorten its lists, or split the study."
         )
     cells: dict[Cell, None] = {}
+    variants = set(variant_names())
     for product, axes in zip(study.matrix, products, strict=True):
         exclusions = [
             {axis: set(values) for axis, values in selection.axes().items()}
             for selection in (*study.exclude, *product.exclude)
         ]
-        for cell in _points(axes, machines):
-            if cell.algorithm in LADDER and not product.algorithm and not _has_rung(cell):
+        for point in _points(axes, machines):
+            machine = machines[str(point.machine)]
+            if point.algorithm in LADDER and not product.algorithm and not _is_offered(point):
                 continue
-            if not any(_matches(cell, exclusion) for exclusion in exclusions):
-                cells[_for_engine(cell, machines[str(cell.machine)])] = None
+            for whole, cell in _placements(point, machine, point.engine in variants):
+                if not any(_matches(whole, exclusion) for exclusion in exclusions):
+                    cells[cell] = None
     if study.matrix and not total:
         raise BadInput(
             f"{file}: no machine has a `target` that the matrix names. Add one to a lab."
@@ -80,10 +84,8 @@ def _filled(product: Product, machines: dict[str, Machine], file: Path) -> dict[
         if name not in machines:
             raise BadInput(f"{file}: {unknown('machine', name, machines)}")
     axes = {axis: [value] for axis, value in DEFAULTS.items()} | {"machine": list(machines)}
-    if "connection-rate" in product.workload:
-        axes["algorithm"] = list(HANDSHAKES)
-    elif product.tunnel:
-        axes["algorithm"] = list(LADDER)
+    if algorithms := product.workloads()[0].default_algorithms:
+        axes["algorithm"] = list(algorithms)
     # A profile is taken beside the timing, never in its place.
     axes |= product.axes() | {"profile": [None, *dict.fromkeys(product.profile)]}
     if product.target:
@@ -94,8 +96,8 @@ def _filled(product: Product, machines: dict[str, Machine], file: Path) -> dict[
 def _points(axes: dict[str, list[Any]], machines: dict[str, Machine]) -> Iterator[Cell]:
     for values in itertools.product(*axes.values()):
         point = dict(zip(axes, values, strict=True))
-        known = TUNNEL_AXES if "tunnel" in point else WORKLOAD_AXES
-        for axis in OPTIONAL_AXES.difference(known[point["workload"]]):
+        workload = (TUNNEL_WORKLOADS if "tunnel" in point else WORKLOADS)[point["workload"]]
+        for axis in OPTIONAL_AXES.difference(workload.axes or ()):
             point.pop(axis, None)
         if "tunnel" in point:
             if point["tunnel"] == UNTUNNELLED and "size" in point:
@@ -113,28 +115,31 @@ def _points(axes: dict[str, list[Any]], machines: dict[str, Machine]) -> Iterato
             point.pop("depth", None)
         machine = machines[point["machine"]]
         point.setdefault("board", machine.target_name if machine.target.fabric else DEFAULT_BOARD)
-        cell = Cell(**point)
-        for fabric in [cell.fabric] if cell.fabric else _fabrics(cell, machine):
-            placed = replace(cell, path=cell.route, fabric=fabric)
-            # A simulation has no CPU to profile.
-            if not (cell.profile and cell.is_hardware) or machine.drives(placed):
-                yield placed
+        yield Cell(**point)
 
 
-def _fabrics(cell: Cell, machine: Machine) -> tuple[str, ...]:
-    """A board's variant is both simulated and run, unless the study says which."""
-    if not (cell.is_hardware and machine.has_fpga and cell.board == machine.target_name):
-        return (SIMULATED,)
-    return (REAL,) if cell.route in KERNEL_PATHS or cell.tunnel else FABRICS
+def _placements(point: Cell, machine: Machine, is_variant: bool) -> Iterator[tuple[Cell, Cell]]:
+    """For each fabric: the point with every axis, which exclusions match, and its cell."""
+    cell = point if is_variant else replace(point, board=None)
+    path = effective_path(cell)
+    fabrics: tuple[str, ...] = (SIMULATED,)
+    # A board's variant is both simulated and run, unless the study says which.
+    if machine.has_fpga and cell.board == machine.target_name:
+        fabrics = (REAL,) if path in KERNEL_PATHS or cell.tunnel else FABRICS
+    for fabric in [cell.fabric] if cell.fabric else fabrics:
+        placed = replace(cell, path=path, fabric=fabric)
+        # A simulation has no CPU to profile.
+        if not (cell.profile and is_variant) or machine.drives(placed):
+            yield replace(placed, board=point.board), _trimmed(placed, machine)
 
 
-def _has_rung(cell: Cell) -> bool:
+def _is_offered(cell: Cell) -> bool:
     return cell.algorithm in TUNNELS[str(cell.tunnel)].protections
 
 
 def _through_tunnel(cell: Cell, machine: Machine) -> Cell:
     if cell.algorithm == NONE:
-        cell = replace(cell, engine=OPENSSL)
+        cell = replace(cell, engine=OPENSSL, board=None)
     if machine.times(cell):
         return replace(cell, link_rate=cell.link_rate or None)
     size = cell.size and min(cell.size, PROOF_BYTES)
@@ -145,43 +150,23 @@ def _matches(cell: Cell, selection: dict[str, set[Any]]) -> bool:
     return all(getattr(cell, axis) in values for axis, values in selection.items())
 
 
-def _for_engine(cell: Cell, machine: Machine) -> Cell:
+def _trimmed(cell: Cell, machine: Machine) -> Cell:
     """Drop the axes that make no difference to the cell's engine, and the newer axes' defaults."""
     if cell.tunnel:
         cell = _through_tunnel(cell, machine)
-    fabric = REAL if cell.is_hardware and cell.is_real else None
-    applies = cell.is_hardware or (cell.is_kernel and cell.path in KERNEL_PATHS)
-    path = cell.path if applies and cell.path != cell.default_path else None
-    completion = cell.completion if machine.drives(cell) and cell.completion != INTERRUPT else None
-    output = cell.output if cell.output != DEFAULTS["output"] else None
-    cell = replace(cell, path=path, completion=completion, fabric=fabric, output=output)
-    if cell.is_hardware:
-        return replace(cell, compiler=None)
-    if cell.is_soft_cpu:
-        return replace(cell, compiler=None, board=None)
-    is_copy = cell.engine == PASSTHROUGH and not cell.tunnel
-    return passthrough_of(cell) if is_copy else replace(cell, board=None)
-
-
-def _in_software(cell: Cell, engine: str) -> Cell:
-    compiler = cell.compiler or DEFAULT_COMPILER
-    return replace(cell.comparison, engine=engine, compiler=compiler)
-
-
-def passthrough_of(cell: Cell) -> Cell:
-    """The same bytes moved in the same way, with no crypto."""
-    op = "read" if cell.workload == "file" and cell.op == "digest" else "copy"
-    return replace(_in_software(cell, PASSTHROUGH), algorithm=None, op=op)
-
-
-def software_before(cell: Cell) -> Cell:
-    """What computes on an `after-` path, by itself."""
-    return _in_software(cell, AFTER[cell.route])
-
-
-def host_share_of(cell: Cell) -> Cell:
-    """The same handshakes one at a time, with the server's exponentiations timed apart."""
-    return replace(_in_software(cell, OPENSSL), path=PROVIDER, clients=1)
+    engine, workload = engine_of(cell), workload_of(cell)
+    is_choice = cell.path in (engine.paths or PATHS) and cell.path != workload.default_path(cell)
+    cell = replace(
+        cell,
+        path=cell.path if is_choice else None,
+        completion=cell.completion
+        if machine.drives(cell) and cell.completion != INTERRUPT
+        else None,
+        fabric=REAL if cell.is_hardware and cell.is_real else None,
+        output=cell.output if cell.output != DEFAULTS["output"] else None,
+        compiler=cell.compiler if engine.is_compiled else None,
+    )
+    return workload.without_crypto(cell) if engine.role is Role.COPY and not cell.tunnel else cell
 
 
 def product_of(cell: Cell) -> dict[str, Any]:

@@ -2,40 +2,35 @@
 
 from dataclasses import replace
 
+from offloadbench.kinds.stages import (
+    BUS_LOOPBACK,
+    BUS_SINK,
+    FILE_IO,
+    MEMORY_COPY,
+    REGISTER,
+    ROUND_TRIP,
+    STORAGE_READ,
+    STORAGE_WRITE,
+    WAKE_UP,
+    memory_copy,
+)
+from offloadbench.kinds.workloads import effective_path, workload_of
 from offloadbench.spec.cell import (
     AFTER,
-    DEFAULT_COMPILER,
     DIRECT,
-    PASSTHROUGH,
     POLLING,
     PROVIDER,
     Cell,
 )
-from offloadbench.spec.matrix import DEFAULTS, passthrough_of
 from offloadbench.spec.variant import load_variant
 
-ROUND_TRIP = "round-trip"
-MEMORY_COPY, STORAGE_READ, STORAGE_WRITE = "memory copy", "storage read", "storage write"
-BUS_LOOPBACK, BUS_SINK, REGISTER, INTERRUPT = "bus loopback", "bus sink", "register", "interrupt"
-FILE_IO = "file I/O"
-# Beyond most caches, and long beside the fixed cost of a sync.
-HOST_BYTES = 16 * 2**20
 # Long enough that starting a transfer takes under 1% of its time.
 BUS_BYTES, SIMULATED_BUS_BYTES = 2**20, 2**18
 
 
 def stages_of(cell: Cell, is_driven: bool) -> dict[str, Cell]:
     """By name. `is_driven` if the cell's hardware is the machine's own."""
-    host = Cell("sink", PASSTHROUGH, cell.machine, None, "copy", HOST_BYTES, DEFAULT_COMPILER)
-    stages = {MEMORY_COPY: host}
-    if cell.workload == "file" and cell.folder:
-        if cell.algorithm:
-            stages[FILE_IO] = passthrough_of(cell)
-        if cell.folder != "tmpfs":
-            shape = {axis: DEFAULTS[axis] for axis in ("mode", "workers", "chunk")}
-            file = replace(host, workload="file", folder=cell.folder, **shape)
-            stages[STORAGE_READ] = replace(file, op="read", cache="cold")
-            stages[STORAGE_WRITE] = replace(file, cache="warm")
+    stages = {MEMORY_COPY: memory_copy(cell)} | workload_of(cell).stage_cells(cell)
     return stages | (_bus_stages(cell, is_driven) if cell.is_hardware else {})
 
 
@@ -49,7 +44,7 @@ def _bus_stages(cell: Cell, is_driven: bool) -> dict[str, Cell]:
         stages[BUS_LOOPBACK] = replace(moving, workload="latency")
         stages[BUS_SINK] = replace(moving, workload="sink")
         if cell.completion != POLLING:
-            stages[INTERRUPT] = replace(bus, op=INTERRUPT)
+            stages[WAKE_UP] = replace(bus, op=WAKE_UP)
     return stages
 
 
@@ -67,7 +62,8 @@ def crossed_by(cell: Cell) -> set[str]:
     if cell.op not in ("digest", "read"):
         crossed.add(STORAGE_WRITE)
     # The kernel's module has its own DMA mapping, without this driver's copies.
-    if cell.is_hardware and cell.route in (DIRECT, PROVIDER) and not _only_writes(cell.engine):
-        is_discarded = cell.op == "digest" or (cell.workload == "sink" and cell.route == DIRECT)
+    path = effective_path(cell)
+    if cell.is_hardware and path in (DIRECT, PROVIDER) and not _only_writes(cell.engine):
+        is_discarded = cell.op == "digest" or (workload_of(cell).has_sink and path == DIRECT)
         crossed.add(BUS_SINK if is_discarded else BUS_LOOPBACK)
-    return crossed | ({BUS_SINK} if cell.route in AFTER else set())
+    return crossed | ({BUS_SINK} if path in AFTER else set())

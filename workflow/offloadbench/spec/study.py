@@ -10,17 +10,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 from offloadbench import paths
 from offloadbench.errors import BadInput
 from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.engines import ENGINES
+from offloadbench.kinds.workloads import TUNNEL_WORKLOADS, WORKLOADS
+from offloadbench.kinds.workloads.workload import Workload
 from offloadbench.names import fold, quoted, unknown
 from offloadbench.spec.catalogue import Extendable, named_files
 from offloadbench.spec.cell import (
     COMPLETIONS,
     FABRICS,
-    KERNEL,
-    PASSTHROUGH,
     PATHS,
     PROFILES,
-    SOFT_CPU,
-    SOFTWARE,
 )
 from offloadbench.spec.claims import Claim, Exhibit, Series
 from offloadbench.spec.document import KeyProblem, Model, read_document
@@ -29,9 +28,6 @@ from offloadbench.spec.foreign import foreign_name
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.target import boards
 from offloadbench.spec.tunnels import (
-    MAX_FILE_BYTES,
-    MAX_PING_BYTES,
-    MIN_PING_BYTES,
     PACINGS,
     PROTECTIONS,
     TUNNELS,
@@ -39,39 +35,22 @@ from offloadbench.spec.tunnels import (
 from offloadbench.spec.units import UNSHAPED, parse_bit_rate, parse_rate, parse_seconds, parse_size
 from offloadbench.spec.variant import variant_names
 
-MAX_REQUEST_BYTES = 4 * 2**30
 MAX_CHUNK_BYTES = 64 * 2**20
-
-# The axes that each workload has, beyond those that all have.
-WORKLOAD_AXES = {
-    "file": (
-        *("op", "size", "input", "folder", "cache", "mode", "workers", "chunk", "depth"),
-        *("output", "storage_rate"),
-    ),
-    "sink": ("op", "size"),
-    "latency": ("op", "size"),
-    "connection-rate": ("clients",),
+NAMED_WORKLOADS = [name for name, workload in WORKLOADS.items() if workload.axes is not None]
+OPTIONAL_AXES = {
+    axis for each in (*WORKLOADS.values(), *TUNNEL_WORKLOADS.values()) for axis in each.axes or ()
 }
-# The same through a tunnel.
-TUNNEL_AXES = {
-    "file": ("op", "size", "link_rate"),
-    "latency": ("size", "link_rate"),
-    "connection-rate": ("clients", "pacing", "link_rate"),
-}
-OPTIONAL_AXES = {axis for axes in (*WORKLOAD_AXES.values(), *TUNNEL_AXES.values()) for axis in axes}
 
 
 def engine_names() -> list[str]:
-    return [*SOFTWARE, *variant_names()]
+    return [*(name for name, kind in ENGINES.items() if not kind.is_external), *variant_names()]
 
 
 def _engine(name: object) -> str:
     if ":" in fold(name):
         return foreign_name(name)
-    if fold(name) not in (*engine_names(), *SOFT_CPU, KERNEL):
-        raise ValueError(
-            unknown("engine", name, [*engine_names(), *SOFT_CPU, KERNEL, "your own as KIND:NAME"])
-        )
+    if fold(name) not in (known := engine_names()):
+        raise ValueError(unknown("engine", name, [*known, "your own as KIND:NAME"]))
     return fold(name)
 
 
@@ -122,7 +101,7 @@ class Selection(Model):
     """Values for some axes. An axis that is left out is empty."""
 
     machine: OneOrMore[Name] = []
-    workload: OneOrMore[Annotated[str, one_of("workload", WORKLOAD_AXES.keys)]] = []
+    workload: OneOrMore[Annotated[str, one_of("workload", lambda: NAMED_WORKLOADS)]] = []
     engine: OneOrMore[Annotated[str, BeforeValidator(_engine)]] = []
     algorithm: OneOrMore[
         Annotated[
@@ -178,69 +157,30 @@ class Product(Selection):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not self.workload:
-            raise ValueError(f"the key workload is missing. Add one of {', '.join(WORKLOAD_AXES)}.")
-        self._check_axes()
-        if "connection-rate" in self.workload:
-            self._check_handshakes()
-        elif self.tunnel:
-            self._check_traffic()
-        else:
-            self._check_algorithms()
-            self._check_sizes()
+            raise ValueError(
+                f"the key workload is missing. Add one of {', '.join(NAMED_WORKLOADS)}."
+            )
+        if self.tunnel and (others := sorted(set(self.workload) - TUNNEL_WORKLOADS.keys())):
+            known = ", ".join(TUNNEL_WORKLOADS)
+            raise KeyProblem("workload", f"{others[0]} crosses no tunnel. Use {known}.")
+        axes, workloads = self.axes(), self.workloads()
+        used = {axis for workload in workloads for axis in workload.axes or ()}
+        if unused := sorted(axes.keys() & OPTIONAL_AXES - used):
+            if not self.tunnel and unused[0] in ("link_rate", "pacing"):
+                raise KeyProblem(
+                    unused[0], f"{unused[0]} needs a tunnel. Add one, such as `tunnel: tls`."
+                )
+            what = f"{self.workload[0]}{' through a tunnel' if self.tunnel else ''}"
+            raise KeyProblem(unused[0], f"workload {what} has no {unused[0]}. Remove the key.")
+        if len(workloads) > 1 and (alone := [w.name for w in workloads if not w.shares_entries]):
+            raise KeyProblem("workload", f"{alone[0]} shares no axis. Give it its own entry.")
+        for workload in workloads:
+            workload.check_entry(axes)
         return self
 
-    def _check_axes(self) -> None:
-        known = TUNNEL_AXES if self.tunnel else WORKLOAD_AXES
-        for workload in sorted(set(self.workload) - known.keys()):
-            raise KeyProblem("workload", f"{workload} crosses no tunnel. Use {', '.join(known)}.")
-        used = {axis for workload in self.workload for axis in known[workload]}
-        for axis in sorted(self.axes().keys() & OPTIONAL_AXES - used):
-            if not self.tunnel and axis in ("link_rate", "pacing"):
-                raise KeyProblem(axis, f"{axis} needs a tunnel. Add one, such as `tunnel: tls`.")
-            what = f"{self.workload[0]}{' through a tunnel' if self.tunnel else ''}"
-            raise KeyProblem(axis, f"workload {what} has no {axis}. Remove the key.")
-
-    def _check_traffic(self) -> None:
-        for name in sorted(set(self.algorithm) - set(PROTECTIONS)):
-            raise KeyProblem("algorithm", unknown("tunnel's algorithm", name, PROTECTIONS))
-        if set(self.op) - set(OPS[:2]):
-            raise KeyProblem("op", "use encrypt to send the file, or decrypt to receive it.")
-        self._check_sizes()
-        if max(self.size) > MAX_FILE_BYTES:
-            raise KeyProblem("size", "a tunnel's file is at most 1 GiB. Use a smaller size.")
-        is_ping = MIN_PING_BYTES <= min(self.size) <= max(self.size) <= MAX_PING_BYTES
-        if "latency" in self.workload and not is_ping:
-            raise KeyProblem(
-                "size", f"a ping holds {MIN_PING_BYTES} to {MAX_PING_BYTES} bytes. Use such a size."
-            )
-
-    def _check_handshakes(self) -> None:
-        if set(self.workload) != {"connection-rate"}:
-            raise KeyProblem("workload", "connection-rate shares no axis. Give it its own entry.")
-        for name in sorted(set(self.algorithm) - set(HANDSHAKES)):
-            raise KeyProblem("algorithm", unknown("handshake", name, HANDSHAKES))
-
-    def _check_algorithms(self) -> None:
-        if not self.algorithm and set(self.engine) != {PASSTHROUGH}:
-            raise ValueError("the key algorithm is missing. Add one, such as aes-256-ctr.")
-        for name in dict.fromkeys(self.algorithm):
-            if name in HANDSHAKES:
-                raise KeyProblem("algorithm", f"{name} needs `workload: connection-rate`.")
-            if name not in ALGORITHMS:
-                raise KeyProblem("algorithm", f"{name} needs a tunnel, such as `tunnel: openvpn`.")
-            ops = ALGORITHMS[name].ops
-            if self.op and len(ops) > 1 and not set(ops) & set(self.op):
-                raise KeyProblem("op", f"{name} cannot {self.op[0]}. Add encrypt or decrypt.")
-
-    def _check_sizes(self) -> None:
-        if self.input and (self.size or set(self.workload) != {"file"}):
-            raise KeyProblem(
-                "input", "an input has its own size. Give it an entry with only `workload: file`."
-            )
-        if not self.size and not self.input:
-            raise ValueError("the key size is missing. Add one, such as 16 KiB.")
-        if set(self.workload) != {"file"} and max(self.size) > MAX_REQUEST_BYTES:
-            raise KeyProblem("size", "one request is at most 4 GiB. Use a smaller size.")
+    def workloads(self) -> list[Workload]:
+        known = TUNNEL_WORKLOADS if self.tunnel else WORKLOADS
+        return [known[name] for name in dict.fromkeys(self.workload)]
 
 
 class Study(Extendable):

@@ -13,6 +13,8 @@ from offloadbench.spec.document import Model, read_document
 from offloadbench.spec.fields import Cycles, Identifier, Positive
 
 BUS_WIDTHS = (32, 64, 128, 256)
+# A variant's file cannot take the name of these engines.
+_RESERVED = (*SOFTWARE, *SOFT_CPU, *FOREIGN_KINDS)
 SHELL_DEFAULTS = {"Dma": 1, "AddressBits": 32}
 
 
@@ -31,8 +33,7 @@ class Variant(Model):
 
 
 def variant_names() -> list[str]:
-    taken = (*SOFTWARE, *SOFT_CPU, *FOREIGN_KINDS)
-    return [name for name in named_files(paths.VARIANTS) if name not in taken]
+    return [name for name in named_files(paths.VARIANTS) if name not in _RESERVED]
 
 
 def load_variant(name: str) -> Variant:

@@ -9,19 +9,20 @@ import pandas as pd
 from pydantic import BaseModel
 
 from offloadbench.errors import BadInput
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.kinds.workloads import UNITS, WORKLOADS, workload_of
+from offloadbench.kinds.workloads.units import CYCLE_METRICS
 from offloadbench.spec.cell import Cell
 from offloadbench.store import tables
-from offloadbench.store.metrics import CYCLE_METRICS, MAIN_METRIC, UNITS
 from offloadbench.store.night import NightRecord, night_file, read_acceptances, read_night
 from offloadbench.store.records import Facts, artefact_label, read_manifest_as
+from offloadbench.store.result import FAILED, OK, SKIPPED, SUSPECT, UNFINISHED
 from offloadbench.store.run import LATEST, Run
 from offloadbench.store.series import History, Lapse, Moment, Series
 
-OK, FAILED, SKIPPED, NOT_REACHED = "ok", "failed", "skipped", "not reached"
-VANISHED = "vanished"
+NOT_REACHED, VANISHED = "not reached", "vanished"
 _SUMMARY = ("cell", "metric", "median", "evidence", "status", "reason", "stopped")
 _AREA = ("xc7_luts", "xc7_ffs", "xc7_brams", "xc7_dsps", "cyclonev_aluts")
-_HARDWARE_METRIC = {"file": "cipher_throughput", "connection-rate": "exponentiation_time"}
 _CRASHED = "Its job ended with an error. Look in the night's output."
 
 
@@ -125,7 +126,7 @@ def _add_point(history: History, index: int, point: Point) -> None:
         series.moments.append(index)
         series.values.append(point.value)
         series.evidence, series.lapse = point.evidence or "", None
-        series.exact = point.evidence != "measured"
+        series.exact = point.evidence != Evidence.MEASURED
     elif point.state == OK:
         series.lapse = None
     elif point.leading and (point.state == FAILED or (point.state == SKIPPED and series.values)):
@@ -135,7 +136,7 @@ def _add_point(history: History, index: int, point: Point) -> None:
 
 def _new_series(point: Point) -> Series:
     cell, metric = point.cell, point.metric
-    higher = metric not in ("latency", "exponentiation_time", "cycles", *_AREA)
+    higher = UNITS.get(metric) not in ("s", "us") and metric not in ("cycles", *_AREA)
     if cell is None:
         return Series(point.series, higher, True, point.series.replace(":", " "), unit=metric)
     # Or it would read as a whole file's rate, beside software's that is one.
@@ -155,8 +156,8 @@ def _new_series(point: Point) -> Series:
 
 def _watched_metric(cell: Cell) -> str:
     """A simulated file or handshake has the machine's share in its time, which is not exact."""
-    own = _HARDWARE_METRIC.get(cell.workload) if cell.is_hardware and not cell.is_real else None
-    return own or MAIN_METRIC[cell.workload]
+    workload, is_simulated = workload_of(cell), cell.is_hardware and not cell.is_real
+    return (is_simulated and workload.exact_metric) or workload.main_metric
 
 
 def _unfinished(night: NightRecord | None, machine: str | None) -> tuple[str, str | None]:
@@ -167,23 +168,24 @@ def _unfinished(night: NightRecord | None, machine: str | None) -> tuple[str, st
 
 def _cell_points(run: Run, outline: _Outline, night: NightRecord | None) -> Iterator[Point]:
     summary = tables.read_table(run, run.summary.name, tables.SUMMARY_COLUMNS, _SUMMARY)
-    wanted = [*MAIN_METRIC.values(), *_HARDWARE_METRIC.values(), *CYCLE_METRICS]
+    wanted = [m for each in WORKLOADS.values() for m in (each.main_metric, each.exact_metric)]
+    wanted += CYCLE_METRICS
     rows = {(row[0], row[1]): row[2:] for row in _tuples(summary[summary.metric.isin(wanted)])}
     for entry in outline.cells:
         if not entry.asked or entry.cell.profile:
             continue
         cell, metric = entry.cell, _watched_metric(entry.cell)
         # A cell without figures has only the row of its main metric.
-        row = rows.get((entry.id, metric)) or rows.get((entry.id, MAIN_METRIC[cell.workload]))
+        row = rows.get((entry.id, metric)) or rows.get((entry.id, workload_of(cell).main_metric))
         if row is None or row[2] is None:
             raise BadInput(f"{run.summary} lacks cells. {tables.rewrite(run)}")
         value, evidence, state, reason, stopped = row
         if stopped == "interrupted":
             state, reason = _unfinished(night, cell.machine)
-        elif state == "suspect" or (night and reason in night.problems.values()):
+        elif state == SUSPECT or (night and reason in night.problems.values()):
             state = FAILED
         # An emulated cell is watched for failing, and never for its time.
-        value = value if state == OK and evidence != "emulated" else None
+        value = value if state == OK and evidence != Evidence.EMULATED else None
         yield Point(entry.id, state, value, reason, metric, evidence, cell, True)
         if value and not cell.is_real and (entry.id, CYCLE_METRICS[0]) in rows:
             # The driver polls, which could hide one more cycle from its own clock.
@@ -199,12 +201,12 @@ def _design_points(run: Run, outline: _Outline, night: NightRecord | None) -> It
     for scope, design, reason, *figures in _tuples(designs.drop_duplicates(["scope", "design"])):
         for metric, value in zip(columns[3:], figures, strict=True):
             state, why = (OK, None) if value is not None else (FAILED, reason)
-            if why == tables.UNFINISHED:
+            if why == UNFINISHED:
                 state, why = _unfinished(night, None)
             # The clock comes last, so it is missing whenever anything is.
             leading = metric == "ecp5_mhz"
             name = f"{scope}.{design}:{metric}"
-            yield Point(name, state, value, why, metric, "open-tool estimate", None, leading)
+            yield Point(name, state, value, why, metric, Evidence.OPEN_TOOLS, None, leading)
 
 
 def _tuples(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:

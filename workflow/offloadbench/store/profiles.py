@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.cell import ENERGY, RECORD, STAT, STREAMLINE, Cell
-from offloadbench.store.samples import Sample
 
 KERNEL_IMAGE, UNKNOWN = "[kernel]", "?"
 CRYPTO, COPYING, KERNEL, DRIVER, OTHER = PARTS = ("crypto", "copying", "kernel", "driver", "other")

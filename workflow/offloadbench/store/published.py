@@ -1,10 +1,13 @@
 """The figures of the published studies, and whose they are."""
 
+import csv
 from collections.abc import Mapping, Sequence
-
-import pandas as pd
+from dataclasses import dataclass
+from typing import Any
 
 from offloadbench import paths
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.store.result import Result
 
 # A paper's unit -> that of summary.csv, and how many of it one makes.
 _CONVERSIONS = {
@@ -19,6 +22,7 @@ _METRICS = {
     "connection-rate": "connection_rate",
     "connection-time": "connect_time",
 }
+_SAME_FIELDS = ("study", "where", "platform", "workload", "engine", "setup", "timed")
 # The columns of synthesis.csv that can stand beside a paper's.
 AREA_UNITS = {
     "xc7_luts": "LUTs",
@@ -29,34 +33,62 @@ AREA_UNITS = {
 }
 
 
-def read_published() -> pd.DataFrame:
-    """One row for each figure. `value` and `unit` are as printed; `median` is in `our_unit`."""
-    return _read("published.csv")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Published(Result):
+    """A paper's figure, with our name for its metric and in our unit."""
+
+    study: str
+    where: str
+    platform: str
+    setup: str
+    timed: str
+    is_approximate: bool
+    cores: int
+    # Its line of published.csv.
+    printed: Mapping[str, str]
+
+    def is_like(self, wanted: Mapping[str, Sequence[str]]) -> bool:
+        return all(self.printed[column] in values for column, values in wanted.items())
 
 
-def read_with_implied() -> pd.DataFrame:
-    """Those, and the ceilings that follow from what a paper says of its design."""
-    return pd.concat([read_published(), _read("implied.csv")], ignore_index=True)
+def _lines(name: str) -> list[dict[str, str]]:
+    with (paths.STUDIES / f"{name}.csv").open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
 
 
-def select_published(figures: pd.DataFrame, wanted: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    for column, values in wanted.items():
-        figures = figures[figures[column].astype("string").isin(values)]
-    return figures
-
-
-def _read(name: str) -> pd.DataFrame:
-    figures = pd.read_csv(paths.STUDIES / name, dtype={"size_bytes": "Int64"})
-    conversions = [_CONVERSIONS.get(unit, (unit, 1)) for unit in figures.unit]
-    return figures.assign(
-        median=figures.value * [factor for _, factor in conversions],
-        our_unit=[unit for unit, _ in conversions],
-        our_metric=figures.metric.replace(_METRICS),
-        evidence="published",
+def _figure(line: dict[str, str]) -> Published:
+    unit, factor = _CONVERSIONS.get(line["unit"], (line["unit"], 1))
+    same: dict[str, Any] = {name: line[name] for name in _SAME_FIELDS}
+    return Published(
+        median=float(line["value"]) * factor,
+        n=1,
+        evidence=Evidence.PUBLISHED,
+        metric=_METRICS.get(line["metric"], line["metric"]),
+        unit=unit,
+        algorithm=line["algorithm"] or None,
+        op=line["op"] or None,
+        size_bytes=int(line["size_bytes"] or 0) or None,
+        is_approximate=line["precision"] == "approximate",
+        cores=int(line["cores"] or 1),
+        printed=line,
+        **same,
     )
+
+
+def read_published(name: str = "published") -> list[Published]:
+    """`implied` has the ceilings that follow from what a paper says of its design."""
+    return [_figure(line) for line in _lines(name)]
+
+
+def read_stated_stages(figure: Published) -> dict[str, float]:
+    """In MB/s: what its paper states of the design, but does not time or times without waiting."""
+    design = (figure.study, figure.platform)
+    own = (line for line in _lines("stated_stages") if (line["study"], line["platform"]) == design)
+    return {line["stage"]: float(line["rate"]) for line in own}
 
 
 def read_references() -> dict[str, str]:
     """The credit for each `study` of the figures."""
-    papers = pd.read_csv(paths.STUDIES / "references.csv", dtype=str, index_col="study")
-    return {str(study): ", ".join(paper.dropna()) for study, paper in papers.iterrows()}
+    return {
+        line.pop("study"): ", ".join(filter(None, line.values())) for line in _lines("references")
+    }

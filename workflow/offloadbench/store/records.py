@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field, model_validator
 
 from offloadbench.errors import BadInput
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Evidence
 from offloadbench.spec.cell import Cell
 from offloadbench.store.run import Run, write_atomically
 
@@ -33,13 +35,13 @@ class Entry(BaseModel):
 
     id: str
     cell: Cell
+    # The evidence by which its Basis goes. The first release did not store it.
+    basis: Evidence
     # False for a cell that the study does not ask for, but another rests on.
     asked: bool = True
     skipped: str | None = None
     # As in its attempt, if it has samples of its own.
     inputs: str | None = None
-    # It runs on the virtual board.
-    emulated: bool = False
     simulations: list[str] = []
     # The cell that measures what is not crypto: a file's I/O, or the rest of a handshake.
     passthrough: str | None = None
@@ -49,6 +51,11 @@ class Entry(BaseModel):
     stages: dict[str, str] = {}
     # The stage that this cell times.
     stage: str | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def emulated(self) -> bool:
+        return self.basis is Evidence.EMULATED and not self.skipped
 
 
 class Synthesis(BaseModel):
@@ -82,6 +89,24 @@ class Manifest(BaseModel):
     cells: list[Entry]
     # The names of its files in synthesis/.
     designs: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _add_bases(cls, stored: Any) -> Any:
+        for each in stored.get("cells", []) if isinstance(stored, dict) else ():
+            if isinstance(each, dict) and "basis" not in each:
+                each["basis"] = _first_release_basis(each, bool(stored.get("imported")))
+        return stored
+
+
+def _first_release_basis(planned: dict[str, Any], is_imported: bool) -> Evidence:
+    signs = {
+        Evidence.PUBLISHED: is_imported,
+        Evidence.EMULATED: planned.get("emulated"),
+        Evidence.MODELLED: planned.get("simulations"),
+        Evidence.MEASURED: dict(planned.get("cell", {})).get("machine"),
+    }
+    return next((basis for basis, sign in signs.items() if sign), Evidence.SIMULATED)
 
 
 R = TypeVar("R", bound=BaseModel)
@@ -137,7 +162,7 @@ def artefact_label(kind: str, cell: Cell) -> str:
     """Its key in the manifest, which the cells of one build share."""
     place = cell.machine if cell.is_real else cell.board
     build = (cell.engine, place) if cell.is_hardware else (cell.machine, cell.compiler)
-    if cell.is_soft_cpu:
+    if engine_of(cell).is_soft_cpu:
         return kind
     return f"{kind}: {cell.input if kind == 'input' else ', '.join(map(str, build))}"
 

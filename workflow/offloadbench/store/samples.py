@@ -3,14 +3,12 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
+from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.cell import short_hash
 from offloadbench.store.records import Attempt, read_json, read_record, write_record
 from offloadbench.store.run import Run, write_atomically
 
-# What the agent printed, and `spent`: the wall time that the sample took from the budget.
-Sample = dict[str, Any]
 _ATTEMPT = "attempt.json"
 
 

@@ -1,33 +1,25 @@
-"""A run as data frames, and its CSV files."""
+"""A run's CSV files."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from itertools import chain
-from pathlib import Path
-from statistics import median
-from typing import Any
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+from offloadbench.kinds.engines import engine_kind
+from offloadbench.kinds.evidence import Evidence
+from offloadbench.store.result import Result, Speedup
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 from offloadbench.errors import BadInput
-from offloadbench.spec.cell import INTERRUPT, SIMULATED, Cell
-from offloadbench.store.links import link_caveats
-from offloadbench.store.metrics import doubts_of, metrics_of
-from offloadbench.store.profiles import caveats, profile_metrics
 from offloadbench.store.records import (
-    Attempt,
-    Entry,
-    Manifest,
     Synthesis,
     check_format,
-    read_record,
-    synthesis_file,
 )
 from offloadbench.store.run import Run, write_atomically
-from offloadbench.store.samples import Sample, latest_attempt, read_samples
-
-UNFINISHED = "The run ended before this cell did. Run it again to resume."
 
 _TEXT, _WHOLE, _REAL = "str", "Int64", "float64"
 _LEADING_AXES = {
@@ -91,135 +83,57 @@ _TABLES = {
     "bitstreams": BITSTREAM_COLUMNS,
 }
 _ONLY_IF_FILLED = ("synthesis", "bitstreams")
-# A spreadsheet would run text that begins so as a formula. It gets an apostrophe before it.
-FORMULA_START = r"^([=+\-@\s'])"
 
 
-def read_measurements(
-    run: Run, manifest: Manifest
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The cells; each sample's metrics; and each latency's percentiles, as medians of samples."""
-    cells, values, percentiles = [], [], []
-    for entry in manifest.cells:
-        attempt = latest_attempt(run, entry.id) if entry.inputs else None
-        if attempt and attempt.inputs != entry.inputs:
-            attempt = None
-        usable = attempt and attempt.status in ("ok", "running")
-        samples = read_samples(run, attempt) if attempt and usable else {}
-        ranks = []
-        for number, sample in samples.items():
-            metrics = (profile_metrics if entry.cell.profile else metrics_of)(entry.cell, sample)
-            values += [(entry.id, number, name, value) for name, value in metrics.items()]
-            if entry.cell.workload == "latency" and metrics.get("latency") is not None:
-                ranks.append(sample["percentiles"])
-        # Reduced cell by cell: those of all samples would be most of a large run's memory.
-        for percent, seconds in enumerate(zip(*ranks, strict=True)):
-            percentiles.append((entry.id, percent, 1e6 * median(seconds)))
-        in_memory = any(sample.get("in_memory") for sample in samples.values())
-        row = _axes(entry, manifest) | _state(entry, attempt, bool(samples))
-        drivers = sorted({sample["driver"] for sample in samples.values() if "driver" in sample})
-        row["caveats"] = _caveats(entry.cell, list(samples.values()))
-        row["imported"] = bool(manifest.imported)
-        row["fault"] = next((each.get("fault") for each in samples.values()), None)
-        for tally in ("packet_sizes", "stacks"):
-            row[tally] = sum((Counter(each.get(tally)) for each in samples.values()), Counter())
-        cells.append(row | {"in_memory": in_memory, "driver": "; ".join(drivers) or None})
-    return (
-        pd.DataFrame(cells, dtype=object),
-        pd.DataFrame(values, columns=["cell", "round", "metric", "value"]),
-        pd.DataFrame(percentiles, columns=["cell", "percentile", "latency"]),
-    )
+def as_text(text: str) -> str:
+    """Puts an apostrophe before what a spreadsheet would run as a formula."""
+    return re.sub(r"^([=+\-@\s'])", r"'\1", text)
 
 
-def _caveats(cell: Cell, samples: list[Sample]) -> list[str]:
-    """A link's must hold of the median, and not of an odd sample."""
-    counts = Counter(caveat for sample in samples for caveat in link_caveats(cell, sample))
-    usual = [caveat for caveat, count in counts.items() if 2 * count >= len(samples)]
-    return [*dict.fromkeys(chain(*map(caveats, samples))), *doubts_of(cell, samples), *usual]
-
-
-def _axes(entry: Entry, manifest: Manifest) -> dict[str, Any]:
-    cell = entry.cell
-    is_driven = cell.is_hardware and cell.machine and entry.inputs
-    axes = asdict(cell)
-    axes["size_bytes"], axes["chunk_bytes"] = axes.pop("size"), axes.pop("chunk")
-    return axes | {
-        "cell": entry.id,
-        "storage_rate": cell.storage_rate and cell.storage_rate / 1e6,
-        "comparison": cell.comparison.id,
-        "target": manifest.machines[cell.machine]["target"] if cell.machine else None,
-        "path": cell.route,
-        "completion": (cell.completion or INTERRUPT) if is_driven else None,
-        "fabric": (cell.fabric or SIMULATED) if cell.is_hardware else None,
-        "link_rate": cell.link_rate and cell.link_rate / 1e6,
-        "series": replace(cell, size=None).id,
-        **entry.model_dump(exclude={"id", "cell", "skipped", "inputs"}),
+def flat(row: Result) -> dict[str, object]:
+    columns = vars(row) | {
+        "evidence": str(row.provenance),
+        "note": row.note,
+        "openssl": row.openssl,
     }
+    if isinstance(row, Speedup):
+        columns |= {"speedup": row.median, "verdict": row.verdict, "baseline": row.over.engine}
+        columns |= {"baseline_compiler": row.over.compiler, "baseline_cell": row.over.cell}
+    return columns
 
 
-def _state(entry: Entry, attempt: Attempt | None, has_samples: bool) -> dict[str, Any]:
-    status, reason, stopped = "ok", None, None
-    if entry.skipped:
-        status, reason = "skipped", entry.skipped
-    elif attempt and attempt.status != "running":
-        status, reason = attempt.status, attempt.reason
-        stopped = attempt.stopped and str(attempt.stopped)
-    elif entry.inputs:
-        stopped = "interrupted"
-        status, reason = ("ok", None) if has_samples else ("skipped", UNFINISHED)
-    return {
-        "status": status,
-        "reason": reason,
-        "stopped": stopped,
-        "attempt": attempt and attempt.name,
-        "environment": attempt.environment if attempt else {},
-    }
+def design_rows(designs: Iterable[Synthesis]) -> Iterator[dict[str, object]]:
+    for each in designs:
+        for algorithm, cycles in each.cycles_per_block.items() or [("", None)]:
+            yield vars(each) | each.figures | {"algorithm": algorithm, "cycles_per_block": cycles}
 
 
-def bitstreams_of(cells: pd.DataFrame) -> pd.DataFrame:
+def bitstream_rows(rows: Iterable[Result]) -> list[dict[str, Any]]:
     """What the vendor's tools reported of each design that was built for a machine."""
-    rows = [
-        cell | facts | {"clock_mhz": facts["clock_hz"] / 1e6}
-        for cell in cells.to_dict("records")
-        if "tool" in (facts := cell["environment"])
+    built = {(row.machine, row.engine): row for row in rows if "tool" in row.environment}
+    return [
+        {**flat(row), **row.environment, "clock_mhz": row.environment["clock_hz"] / 1e6}
+        for row in built.values()
     ]
-    return pd.DataFrame(rows, columns=list(BITSTREAM_COLUMNS)).drop_duplicates()
 
 
-def read_synthesis(run: Run, manifest: Manifest) -> pd.DataFrame:
-    rows = []
-    for name in manifest.designs:
-        if synthesis_file(run, name).exists():
-            record = read_record(synthesis_file(run, name), Synthesis)
-            shared = record.model_dump(include={"design", "scope", "reason"}) | record.figures
-            for algorithm, cycles in record.cycles_per_block.items():
-                rows.append(shared | {"algorithm": algorithm, "cycles_per_block": cycles})
-        else:
-            scope, _, design = name.partition(".")
-            rows.append({"design": design, "scope": scope, "reason": UNFINISHED})
-    return pd.DataFrame(rows, columns=list(SYNTHESIS_COLUMNS))
+def write_table(run: Run, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    file, columns = run.folder / f"{name}.csv", _TABLES[name]
+    lines = [[_text(row.get(column), kind) for column, kind in columns.items()] for row in rows]
+    if lines or name not in _ONLY_IF_FILLED:
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([list(columns), *lines])
+        write_atomically(file, text.getvalue())
+    else:
+        file.unlink(missing_ok=True)
 
 
-def write_tables(run: Run, **frames: pd.DataFrame) -> None:
-    """Each keyword is the name of a file."""
-    for name, frame in frames.items():
-        file = run.folder / f"{name}.csv"
-        if frame.empty and name in _ONLY_IF_FILLED:
-            file.unlink(missing_ok=True)
-        else:
-            _write(file, frame, _TABLES[name])
-
-
-def _write(file: Path, frame: pd.DataFrame, columns: dict[str, str]) -> None:
-    table = frame[list(columns)].copy()
-    for name, kind in columns.items():
-        if kind == _TEXT:
-            table[name] = (
-                table[name].astype("string").str.replace(FORMULA_START, r"'\1", regex=True)
-            )
-        else:
-            table[name] = table[name].astype(pd.api.types.pandas_dtype(kind))
-    write_atomically(file, table.to_csv(index=False, float_format="%.10g"))
+def _text(value: Any, kind: str) -> str:
+    if value is None:
+        return ""
+    if kind == _TEXT:
+        return as_text(str(value))
+    return f"{value:.10g}" if kind == _REAL else str(int(value) if kind == _WHOLE else value)
 
 
 def rewrite(run: Run) -> str:
@@ -228,7 +142,10 @@ def rewrite(run: Run) -> str:
 
 def read_table(
     run: Run, name: str, kinds: dict[str, str], columns: Sequence[str] | None = None
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
+    # Imported here, since it takes half a second and a run only writes tables.
+    import pandas as pd
+
     file = run.folder / name
     types = {column: pd.api.types.pandas_dtype(kind) for column, kind in kinds.items()}
     wanted = None if columns is None else list(columns)
@@ -244,6 +161,16 @@ def read_table(
     return table[wanted] if wanted else table
 
 
-def read_summary(run: Run) -> pd.DataFrame:
+def read_summary(run: Run) -> "pd.DataFrame":
     check_format(run)
     return read_table(run, run.summary.name, SUMMARY_COLUMNS)
+
+
+def read_results(run: Run) -> Iterator[Result]:
+    """The rows of summary.csv, without their notes."""
+    summary = read_summary(run).astype(object)
+    known = {each.name for each in fields(Result)}
+    for line in summary.where(summary.notna(), None).to_dict("records"):
+        row = Result(**{str(name): value for name, value in line.items() if name in known})
+        kind = engine_kind(row.engine, is_hardware=row.board is not None)
+        yield replace(row, kind=kind, evidence=row.evidence and Evidence(row.evidence))

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.spec.handshakes import HANDSHAKES, Handshake
-from offloadbench.store.samples import Sample
-from offloadbench.tunnels import keys, openvpn
+from offloadbench.tunnels import openvpn
 from offloadbench.tunnels.traffic import Timing
 from offloadbench.tunnels.tunnel import (
     IDENTITY,
@@ -32,7 +33,7 @@ class HandshakeServer(Tunnel):
     def open(self) -> None:
         for end in self.link.ends:
             end.need_suite(self.handshake.suite)
-            end.write(IDENTITY, keys.identity(self.handshake.rsa_bits))
+            end.write(IDENTITY, identity(self.handshake.rsa_bits))
 
 
 class TlsServer(HandshakeServer):

@@ -3,9 +3,9 @@
 import re
 import secrets
 
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab.agent import Skipped
 from offloadbench.spec.tunnels import CBC, CBC_HMAC, CHAPOLY, GCM, NONE
-from offloadbench.store.samples import Sample
 from offloadbench.tunnels.end import End, install
 from offloadbench.tunnels.tunnel import TUNNEL_PORT, Vpn
 

@@ -2,10 +2,10 @@
 
 import re
 
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.lab.agent import Skipped
 from offloadbench.spec.tunnels import CBC, CBC_HMAC, CHAPOLY, GCM, NONE
-from offloadbench.store.samples import Sample
-from offloadbench.tunnels import keys
 from offloadbench.tunnels.end import End
 from offloadbench.tunnels.tunnel import IDENTITY, INTERFACE, TUNNEL_PORT, Vpn
 
@@ -50,7 +50,7 @@ class OpenVpn(Vpn):
         self._prepare("OpenVPN")
         for end in self.link.ends:
             end.need_tun()
-            end.write(IDENTITY, keys.identity())
+            end.write(IDENTITY, identity())
             end.write("openvpn.conf", self._settings(end))
         peer.start("openvpn", "exec openvpn --config openvpn.conf")
         peer.await_text("openvpn", "link remote", self.patience)

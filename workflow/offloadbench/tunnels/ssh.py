@@ -6,8 +6,8 @@ import shlex
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.tunnels import CBC_HMAC, CHAPOLY, CTR_HMAC, GCM
-from offloadbench.store.samples import Sample
 from offloadbench.tunnels.tunnel import FORWARD_PORT, STREAM_PORT, TUNNEL_PORT, Tunnel
 
 _MAC = "hmac-sha2-256"

@@ -1,8 +1,8 @@
 """TLS 1.2 between the two agents."""
 
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.spec.tunnels import CBC_HMAC, CHAPOLY, GCM
-from offloadbench.store.samples import Sample
-from offloadbench.tunnels import keys
 from offloadbench.tunnels.tunnel import IDENTITY, Tunnel
 
 # AES-256-CBC has SHA-256 only with finite-field or RSA key exchange.
@@ -19,7 +19,7 @@ class Tls(Tunnel):
     def open(self) -> None:
         for end in self.link.ends:
             end.need_suite(SUITES[self.protection])
-            end.write(IDENTITY, keys.identity(2048))
+            end.write(IDENTITY, identity(2048))
 
     def server_options(self) -> dict[str, object]:
         return super().server_options() | {"suite": SUITES[self.protection], "identity": IDENTITY}

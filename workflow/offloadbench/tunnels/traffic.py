@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.tunnels import PROOF_BYTES
-from offloadbench.store.samples import Sample
 from offloadbench.tunnels.end import telling_line
 from offloadbench.tunnels.pings import round_trips
 from offloadbench.tunnels.ssh import Ssh

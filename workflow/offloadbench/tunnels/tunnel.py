@@ -8,8 +8,8 @@ from typing import ClassVar
 
 from offloadbench.build.openssl_cnf import of_cell, with_provider
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.tunnels import INNER_ADDRESSES
-from offloadbench.store.samples import Sample
 from offloadbench.tunnels.end import End
 from offloadbench.tunnels.link import Link
 

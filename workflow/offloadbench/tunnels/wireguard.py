@@ -5,7 +5,7 @@ import base64
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
 from offloadbench.errors import OffloadbenchError
-from offloadbench.store.samples import Sample
+from offloadbench.kinds.evidence import Sample
 from offloadbench.tunnels.end import End
 from offloadbench.tunnels.tunnel import INTERFACE, TUNNEL_PORT, Vpn
 

@@ -9,33 +9,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads import workload_of
+from offloadbench.kinds.workloads.job import Job
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Unreachable
 from offloadbench.spec.cell import STREAMLINE, Cell
-from offloadbench.spec.stages import ROUND_TRIP
 from offloadbench.store.records import Attempt
 from offloadbench.store.run import Run
-from offloadbench.store.samples import Sample, attempt_folder, write_logs
-from offloadbench.workloads.connection_rate import ConnectionRate
+from offloadbench.store.samples import attempt_folder, write_logs
 from offloadbench.workloads.crossing import Crossing
-from offloadbench.workloads.engines import Engine, prove_offload
-from offloadbench.workloads.file import File
-from offloadbench.workloads.foreign import refuse_software
-from offloadbench.workloads.requests import Requests
-from offloadbench.workloads.round_trip import RoundTrip
+from offloadbench.workloads.engines import Engine
+from offloadbench.workloads.inputs import prepare_job
 from offloadbench.workloads.rounds import open_attempts, refusing, run_rounds
 from offloadbench.workloads.sites import Site
-from offloadbench.workloads.workload import Workload
 
 MAX_LOSSES = 3
-WORKLOADS: dict[str, type[Workload]] = {
-    "file": File,
-    "sink": Requests,
-    "latency": Requests,
-    "connection-rate": ConnectionRate,
-    ROUND_TRIP: RoundTrip,
-}
 
 
 @dataclass(frozen=True)
@@ -65,16 +56,16 @@ class Batch:
             for tasks in self.comparisons:
                 with locks.working():
                     first = tasks[0].cell
-                    kind = Crossing if first.tunnel else WORKLOADS[first.workload]
-                    workload = kind(first, self.site.times(first))
+                    kind = Crossing if first.tunnel else workload_of(first).job
+                    job = kind(first, self.site.times(first))
                     for task in tasks:
                         self.site.build(task.cell)
-                _Comparison(self, workload, tasks).persist(on_done)
+                _Comparison(self, job, tasks).persist(on_done)
 
 
 class _Comparison:
-    def __init__(self, batch: Batch, workload: Workload, tasks: list[Task]) -> None:
-        self.batch, self.site, self.workload = batch, batch.site, workload
+    def __init__(self, batch: Batch, job: Job | Crossing, tasks: list[Task]) -> None:
+        self.batch, self.site, self.job = batch, batch.site, job
         self.tasks = {task.cell: task for task in tasks}
         # How often the machine was lost in each cell, and under None, between them.
         self.losses: Counter[Cell | None] = Counter()
@@ -107,14 +98,14 @@ class _Comparison:
         for attempt in wanted:
             with refusing(attempt):
                 engine = self.engines[attempt.cell] = self.site.engine(attempt.cell)
-                attempt.artefacts = engine.artefacts | self.workload.artefacts
+                attempt.artefacts = engine.artefacts | self.job.artefacts
                 attempt.environment = engine.environment
         self.options.clear()
         attempts = open_attempts(batch.run, wanted)
         self.attempts = {attempt.cell: attempt for attempt in attempts}
         budget = max(task.budget for task in self.tasks.values())
         # Its capture is large, and is there to be looked into.
-        is_once = self.workload.cell.profile == STREAMLINE or not self.workload.sample_ns
+        is_once = self.job.cell.profile == STREAMLINE or not self.job.sample_ns
         single = self.site.single_sample or ("once" if is_once else None)
         run_rounds(batch.run, attempts, self._take, batch.seed, budget, single)
 
@@ -139,15 +130,13 @@ class _Comparison:
                 f"The machine was lost {MAX_LOSSES} times in this cell. Look in the logs beside "
                 "its samples."
             )
-        engine = self.engines[cell]
-        if not self.options:
-            self.options.update(self.workload.prepare(engine.agent, self.site.scratch(cell)))
+        if not self.options and isinstance(self.job, Job):
+            self.options = prepare_job(self.job, self.engines[cell].agent, self.site.scratch(cell))
         facts = self.site.ready(cell)
         start = time.monotonic()
-        if isinstance(self.workload, Crossing):
-            sample = self._cross(self.workload, cell)
-        else:
-            sample = self._work(cell)
+        sample = (
+            self._work(self.job, cell) if isinstance(self.job, Job) else self._cross(self.job, cell)
+        )
         return sample | facts | {"spent": round(time.monotonic() - start, 3)}
 
     def _cross(self, crossing: Crossing, cell: Cell) -> Sample:
@@ -161,18 +150,14 @@ class _Comparison:
             lambda observer: cross(observer, profiler.stretch), attempt_folder(run, attempt)
         )
 
-    def _work(self, cell: Cell) -> Sample:
+    def _work(self, job: Job, cell: Cell) -> Sample:
         engine = self.engines[cell]
         # Threads need the other CPUs, and what is not timed need not compete for one.
-        is_alone = cell.workload != "connection-rate" and cell.mode != "overlapped"
-        pin = 1 if is_alone and cell.workers in (None, 1) and self.workload.sample_ns else None
+        pin = 1 if job.is_single_threaded and job.sample_ns else None
         options = {**self.options, **engine.options, "pin": pin}
-        agent = engine.privileged or engine.agent
-        sample = self._call(cell, agent, options)
-        if cell.is_hardware:
-            prove_offload(sample, self.workload.offloaded_bytes(sample))
-        refuse_software(cell, sample)
-        self.workload.check(sample)
+        sample = self._call(cell, engine.privileged or engine.agent, options)
+        engine_of(cell).prove(cell, sample, job.offloaded_bytes(sample))
+        job.check(sample)
         return sample
 
     def _call(self, cell: Cell, agent: Agent, options: dict[str, object]) -> Sample:
@@ -181,7 +166,7 @@ class _Comparison:
             return agent.call(cell.workload, options, deadline)
         profiler = self.site.profiler(cell)
         agent = replace(agent, shell=profiler.shell)
-        options["sample_ns"] = self.workload.sample_ns * profiler.stretch
+        options["sample_ns"] = self.job.sample_ns * profiler.stretch
         return profiler.watch(
             lambda observer: agent.call(cell.workload, options | {"observer": observer}, deadline),
             attempt_folder(self.batch.run, self.attempts[cell]),

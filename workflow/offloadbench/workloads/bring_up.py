@@ -1,16 +1,19 @@
 """Brings a machine's hardware up in steps, each of which rests only on those before it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.workloads import workload_of
 from offloadbench.lab.checkup import Check
 from offloadbench.spec.cell import POLLING, Cell
 from offloadbench.spec.variant import load_variant
-from offloadbench.workloads.engines import hardware_engine, prove_offload
+from offloadbench.workloads.engines import hardware_engine
+from offloadbench.workloads.inputs import prepare_job
 from offloadbench.workloads.parts import Design
-from offloadbench.workloads.requests import Requests
 from offloadbench.workloads.visit import Visit
 
 _REMEDIES = {
@@ -25,11 +28,11 @@ def _known_answer(visit: Visit, design: Design, binary: Path) -> str:
     name, ops = next(iter(load_variant(design.variant).algorithms.items()))
     size = ALGORITHMS[name].block_bytes
     cell = Cell("latency", design.variant, None, name, next(iter(ops)), size, completion=POLLING)
-    workload, agent = Requests(cell, is_timed=False), visit.root_agent(binary)
-    engine = hardware_engine(cell, design, agent, agent)
-    sample = agent.call("latency", {**workload.prepare(agent, ""), **engine.options}, 300)
-    prove_offload(sample, workload.offloaded_bytes(sample))
-    workload.check(sample)
+    cell, agent = replace(cell, board=design.machine.target_name), visit.root_agent(binary)
+    job, engine = workload_of(cell).job(cell, False), hardware_engine(cell, design, agent, agent)
+    sample = agent.call(cell.workload, {**prepare_job(job, agent, ""), **engine.options}, 300)
+    engine_of(cell).prove(cell, sample, job.offloaded_bytes(sample))
+    job.check(sample)
     return f"{name} is right"
 
 

@@ -1,19 +1,22 @@
 """The workloads through a tunnel. Each sample has a link and a tunnel of its own."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms.reference import generated, sha256
-from offloadbench.lab.agent import Agent, Skipped
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads import workload_of
+from offloadbench.kinds.workloads.certificates import identity
+from offloadbench.kinds.workloads.job import sample_ns
+from offloadbench.kinds.workloads.tunnelled import PINGS, STRETCH
+from offloadbench.lab.agent import Skipped
 from offloadbench.lab.shell import Unreachable
 from offloadbench.spec import tunnels
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.handshakes import HANDSHAKES
-from offloadbench.store.samples import Sample
-from offloadbench.tunnels import keys
 from offloadbench.tunnels.handshakes import HandshakeServer, OpenVpnServer, TlsServer, shake_hands
 from offloadbench.tunnels.ipsec import Ipsec
 from offloadbench.tunnels.link import Link, diagnosis
@@ -23,7 +26,6 @@ from offloadbench.tunnels.tls import Tls
 from offloadbench.tunnels.traffic import Timing, send_file, time_round_trips
 from offloadbench.tunnels.tunnel import Offload, Tunnel
 from offloadbench.tunnels.wireguard import WireGuard
-from offloadbench.workloads.workload import Workload
 
 CARRIERS: dict[str | None, type[Tunnel]] = {
     tunnels.UNTUNNELLED: Tunnel,
@@ -33,9 +35,7 @@ CARRIERS: dict[str | None, type[Tunnel]] = {
     tunnels.IPSEC: Ipsec,
     tunnels.WIREGUARD: WireGuard,
 }
-PINGS, UNTIMED_PINGS = 1000, 20
-# How many times longer than usual a sample of handshakes lasts. A paced one takes whole seconds.
-STRETCH = {tunnels.SATURATING: 5, tunnels.PACED: 15}
+UNTIMED_PINGS = 20
 # In seconds: the longest silence, which a simulated exponentiation may fill.
 PATIENCE, UNTIMED_PATIENCE = 20, 120
 # A daemon's interface goes, and so its traffic fails, some time before its end is logged.
@@ -50,20 +50,15 @@ class Passage:
     offload: Offload
 
 
-class Crossing(Workload):
+class Crossing:
     def __init__(self, cell: Cell, is_timed: bool) -> None:
-        super().__init__(cell, is_timed)
-        self.sample_ns *= STRETCH.get(cell.pacing or "", 1)
+        self.cell = cell
+        self.artefacts: dict[str, str] = {}
+        self.sample_ns = sample_ns(is_timed) * STRETCH.get(cell.pacing or "", 1)
         self.sha256 = sha256(generated(cell.size or 0))
-        if cell.workload == "connection-rate":
+        if cell.clients:
             # Making a key takes the controller's CPU, so it is done before any timing.
-            keys.identity(HANDSHAKES[str(cell.algorithm)].rsa_bits)
-
-    def prepare(self, agent: Agent, scratch: str) -> Mapping[str, object]:
-        return {}
-
-    def expected(self, sample: Sample) -> Mapping[str, object]:
-        return {}
+            identity(HANDSHAKES[str(cell.algorithm)].rsa_bits)
 
     def cross(
         self,
@@ -100,7 +95,7 @@ class Crossing(Workload):
     def _tunnel(self, link: Link, offload: Offload, patience: int) -> Tunnel:
         cell = self.cell
         given = (link, str(cell.algorithm), offload, patience)
-        if cell.workload != "connection-rate":
+        if not cell.clients:
             return CARRIERS[cell.tunnel](*given)
         if cell.tunnel == tunnels.TLS:
             return TlsServer(*given)
@@ -112,7 +107,7 @@ class Crossing(Workload):
             assert cell.clients
             return shake_hands(tunnel, cell.clients, cell.pacing == tunnels.PACED, timing)
         assert cell.size
-        if cell.workload == "file":
+        if workload_of(cell).includes_io:
             return send_file(tunnel, cell.size, cell.op == "encrypt", self.sha256, timing)
         return time_round_trips(
             tunnel, cell.size, PINGS if self.sample_ns else UNTIMED_PINGS, timing

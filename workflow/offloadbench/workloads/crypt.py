@@ -15,14 +15,14 @@ from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.errors import BadInput, OffloadbenchError
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
+from offloadbench.kinds.engines.hardware import missing_op
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import LocalShell
 from offloadbench.names import fold, unknown
 from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, PASSTHROUGH, SOFTWARE, Cell
-from offloadbench.spec.obstacles import lack
-from offloadbench.spec.study import engine_names
 from offloadbench.spec.target import DEFAULT_BOARD, shipped_boards
+from offloadbench.spec.variant import variant_names
 from offloadbench.workloads.engines import Engine, simulated_engine, software_engine
 from offloadbench.workloads.password import Password, read_salt, write_salt
 
@@ -41,8 +41,8 @@ def crypt(
     iterations: int | None = None,
 ) -> None:
     engine, name = fold(engine), fold(algorithm)
-    if engine not in engine_names():
-        raise BadInput(unknown("engine", engine, engine_names()))
+    if engine not in (known := [*SOFTWARE, *variant_names()]):
+        raise BadInput(unknown("engine", engine, known))
     if name not in ALGORITHMS:
         raise BadInput(unknown("algorithm", name, ALGORITHMS))
     if password is None:
@@ -93,7 +93,7 @@ def _task(engine: str, algorithm: Algorithm, decrypt: bool, key: str, iv: str) -
     op = "decrypt" if decrypt else algorithm.ops[0]
     if op not in algorithm.ops:
         raise BadInput(f"{algorithm.name} cannot decrypt. Leave out --decrypt.")
-    if engine not in SOFTWARE and (reason := lack(engine, algorithm.name, op)):
+    if engine not in SOFTWARE and (reason := missing_op(engine, algorithm.name, op)):
         raise BadInput(reason)
     key = _hex("--key", key, algorithm.key_lengths, algorithm)
     iv = _hex("--iv", iv, range(algorithm.iv_bytes, algorithm.iv_bytes + 1), algorithm)
@@ -124,7 +124,9 @@ def _hex(flag: str, text: str, lengths: range, algorithm: Algorithm) -> str:
 
 def _engine(name: str) -> Engine:
     if name not in SOFTWARE:
-        return simulated_engine(name, shipped_boards()[DEFAULT_BOARD].running(name))
+        return simulated_engine(
+            Cell("file", name, board=DEFAULT_BOARD), shipped_boards()[DEFAULT_BOARD].running(name)
+        )
     binary = ensure_agent(Toolchain(DEFAULT_COMPILER, sysroot=Path("/")))
     agent = Agent(LocalShell(), str(binary))
     try:

@@ -9,10 +9,9 @@ from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Shell, Unreachable
-from offloadbench.spec.cell import KERNEL, STREAM, Cell, short_hash
+from offloadbench.spec.cell import Cell, short_hash
 from offloadbench.spec.foreign import Foreign
 from offloadbench.spec.lab import LOCAL, Machine
-from offloadbench.store.samples import Sample
 from offloadbench.workloads.engines import Engine, software_engine
 
 PREPARE_SECONDS = 120
@@ -38,15 +37,13 @@ def foreign_engine(cell: Cell, machine: Machine, agent: Agent, privileged: Agent
     engine = software_engine(cell, agent)
     described = machine.access.engines.get(cell.engine)
     options = dict(engine.options)
-    if cell.kind not in (KERNEL, STREAM):
-        options = {"engine": f"plugin-{cell.kind}", "plugin": options["driver"]}
     if described is None:
-        return replace(engine, options=options)
+        return engine
     files = ("counter", "module", "config", "write", "read")
     options |= {key: _place(getattr(described, key), machine) for key in files}
     options["interrupt"] = described.interrupt
-    if cell.kind == STREAM:
-        options |= {"engine": STREAM, "word": described.word, "flush": int(described.flush)}
+    if described.write:
+        options |= {"word": described.word, "flush": int(described.flush)}
         options["header"] = "".join(field[0] for field in described.header)
         options["timeout"] = round(described.timeout)
     contents = [
@@ -77,11 +74,3 @@ def prepare(cell: Cell, machine: Machine, root: Shell) -> None:
     if reply.status:
         said = reply.output.strip()[-300:] or f"status {reply.status}"
         raise Skipped(f"`prepare` of {cell.engine} failed ({said}). Correct it in the lab file.")
-
-
-def refuse_software(cell: Cell, sample: Sample) -> None:
-    if sample.get("proof_count") == 0:
-        raise OffloadbenchError(
-            f"ran in software: the count of {cell.engine} did not move. Its driver may leave this "
-            "size or algorithm to the CPU, or poll. Exclude the cell, or correct the proof."
-        )

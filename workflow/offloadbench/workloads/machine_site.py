@@ -12,6 +12,9 @@ from offloadbench.build.agent import ensure_agent
 from offloadbench.build.kernel import Kernel, ensure_module
 from offloadbench.build.provider import ensure_provider
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads import effective_path
 from offloadbench.lab import drivers, governor, locks
 from offloadbench.lab.agent import sha256_of
 from offloadbench.lab.families import needs_module
@@ -24,7 +27,6 @@ from offloadbench.spec.cell import KERNEL_PATHS, POLLING, PROVIDER, Cell, short_
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import Fabric
 from offloadbench.spec.tunnels import IPSEC, TLS
-from offloadbench.store.samples import Sample
 from offloadbench.workloads import foreign
 from offloadbench.workloads.crossing import Passage
 from offloadbench.workloads.engines import (
@@ -86,7 +88,7 @@ class MachineSite(Site):
         built = {"agent": self._once(ensure_agent, toolchain_for(cell, self.machine))}
         if needs_module(cell, self.machine):
             built["module"] = self._once(ensure_module, self._kernel())
-        if cell.is_hardware and cell.tunnel not in (None, TLS) and cell.route == PROVIDER:
+        if cell.is_hardware and cell.tunnel not in (None, TLS) and effective_path(cell) == PROVIDER:
             built["provider"] = self._once(ensure_provider, toolchain_for(cell, self.machine))
         if cell.tunnel and self.machine.peer:
             built["peer's agent"] = self._once(ensure_agent, peer_toolchain(self.machine.peer))
@@ -132,12 +134,12 @@ class MachineSite(Site):
         built = self._builds(cell)
         agent = self.visit.agent(built["agent"])
         if cell.is_hardware and not self.machine.drives(cell):
-            engine = simulated_engine(cell.engine, self._design(cell).fabric, cell.route)
+            engine = simulated_engine(cell, self._design(cell).fabric)
         elif cell.is_hardware:
             design = self._design(cell)
             engine = hardware_engine(cell, design, agent, self.visit.root_agent(built["agent"]))
             engine.environment.update(self._once(design.image).facts if cell.is_real else {})
-        elif cell.is_foreign:
+        elif engine_of(cell).is_external:
             root = self.visit.root_agent(built["agent"])
             engine = foreign.foreign_engine(cell, self.machine, agent, root)
         else:
@@ -157,13 +159,13 @@ class MachineSite(Site):
     def ready(self, cell: Cell) -> Sample:
         visit = self.visit
         if not self.machine.drives(cell):
-            if (cell.is_kernel or cell.tunnel == IPSEC) and visit.driver:
+            if (engine_of(cell).in_kernel or cell.tunnel == IPSEC) and visit.driver:
                 # Or ours would be the kernel's first choice.
                 visit.bind(drivers.UNBOUND)
             foreign.prepare(cell, self.machine, visit.root)
             return {}
         built, facts = self._builds(cell), self._configure(cell)
-        if cell.route in KERNEL_PATHS:
+        if effective_path(cell) in KERNEL_PATHS:
             visit.bind_module(built["module"], f"polling={int(cell.completion == POLLING)}")
         else:
             visit.bind_uio(built.get("module"))

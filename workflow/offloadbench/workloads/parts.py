@@ -7,9 +7,10 @@ from pathlib import Path
 from offloadbench.build import bitstream, verilator
 from offloadbench.build.agent import Toolchain, simulation_toolchain
 from offloadbench.build.kernel import Kernel
+from offloadbench.kinds.engines import engine_of
 from offloadbench.lab.agent import sha256_of
 from offloadbench.lab.families import family_of
-from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL_ENGINE, PROVIDER, Cell
+from offloadbench.spec.cell import DEFAULT_COMPILER, Cell
 from offloadbench.spec.lab import LOADED, Machine
 from offloadbench.spec.target import Fabric
 from offloadbench.store.records import Facts
@@ -20,7 +21,7 @@ def toolchain_for(cell: Cell, machine: Machine) -> Toolchain:
         return simulation_toolchain()
     target, drives = machine.target, cell.is_hardware or cell.is_host_share
     # A static program can load no plug-in.
-    sysroot = target.sysroot or (Path("/") if cell.kind in (PROVIDER, OPENSSL_ENGINE) else None)
+    sysroot = target.sysroot or (Path("/") if engine_of(cell).loads_plug_in else None)
     return Toolchain(cell.compiler or DEFAULT_COMPILER, target.architecture, sysroot, drives)
 
 

@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
+from offloadbench.kinds.workloads import effective_path
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent, sha256_of, upload
 from offloadbench.spec.cell import XFRM, Cell, short_hash
@@ -53,7 +54,7 @@ def link_for(
 def offload_for(cell: Cell, visit: Visit, engine: Engine, built: dict[str, Path]) -> Offload:
     if not cell.is_hardware:
         return Offload()
-    if cell.route == XFRM:
+    if effective_path(cell) == XFRM:
         return Offload(in_kernel=True)
     if "provider" not in built:
         return Offload(engine.options)

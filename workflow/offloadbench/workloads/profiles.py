@@ -1,5 +1,6 @@
 """Which profiler a cell gets, and what it watches."""
 
+from offloadbench.kinds.engines import engine_of
 from offloadbench.profilers.energy import Energy
 from offloadbench.profilers.perf import Record, Stat
 from offloadbench.profilers.profiler import Profiler
@@ -17,4 +18,4 @@ PROFILERS: dict[str | None, type[Profiler]] = {
 def spans_machine(cell: Cell) -> bool:
     """Whether interrupts, kernel threads or other processes do some of its work."""
     has_others = bool(cell.tunnel) or cell.workload == "connection-rate"
-    return cell.is_hardware or cell.is_kernel or has_others
+    return cell.is_hardware or engine_of(cell).in_kernel or has_others

@@ -6,14 +6,15 @@ from contextlib import contextmanager
 
 from offloadbench import stats
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads import workload_of
 from offloadbench.lab.agent import Skipped
 from offloadbench.lab.shell import Unreachable
 from offloadbench.spec.cell import Cell
-from offloadbench.store.metrics import main_value
 from offloadbench.store.records import Attempt
 from offloadbench.store.run import Run
 from offloadbench.store.samples import (
-    Sample,
     latest_attempt,
     new_attempt_name,
     read_samples,
@@ -36,6 +37,21 @@ def refusing(attempt: Attempt) -> Iterator[None]:
         attempt.reason = str(error)
 
 
+def retry_if_skipped(cell: Cell) -> bool:
+    """Whether it needs rights, modules or a loader, which a user may add without our seeing it."""
+    engine = engine_of(cell)
+    return bool(
+        engine.in_kernel or engine.is_external or cell.is_real or cell.profile or cell.tunnel
+    )
+
+
+def main_value(cell: Cell, sample: Sample) -> float:
+    workload = workload_of(cell)
+    value = workload.metrics(cell, sample)[workload.main_metric]
+    assert value is not None
+    return value
+
+
 def open_attempts(run: Run, wanted: list[Attempt]) -> list[Attempt]:
     """Go on with the latest attempts if all of them still hold. Otherwise all start afresh."""
     earlier = [found for each in wanted if (found := latest_attempt(run, each.cell.id))]
@@ -52,7 +68,7 @@ def open_attempts(run: Run, wanted: list[Attempt]) -> list[Attempt]:
         pairs = zip(earlier, wanted, strict=True)
         attempts = [old.model_copy(update={"inputs": new.inputs}) for old, new in pairs]
         for attempt in attempts:
-            if attempt.status == "skipped" and attempt.cell.rests_on_set_up:
+            if attempt.status == "skipped" and retry_if_skipped(attempt.cell):
                 attempt.status, attempt.reason = "running", None
     else:
         name = new_attempt_name(earlier)

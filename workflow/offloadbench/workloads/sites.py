@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab import locks
 from offloadbench.lab.shell import Unreachable
 from offloadbench.profilers.profiler import Profiler
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.target import Fabric
-from offloadbench.store.samples import Sample
 from offloadbench.workloads.crossing import Passage
 from offloadbench.workloads.engines import Engine, simulated_engine
 
@@ -79,7 +79,7 @@ class SimulatedSite(Site):
         return locks.working()
 
     def engine(self, cell: Cell) -> Engine:
-        return simulated_engine(cell.engine, self.fabric, cell.route)
+        return simulated_engine(cell, self.fabric)
 
     def ready(self, cell: Cell) -> Sample:
         """The agent loads the design itself."""

@@ -9,10 +9,10 @@ from typing import Any
 from offloadbench.build import soft_cpu as builds
 from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms.reference import generated, sha256
+from offloadbench.kinds.engines.soft_cpu import SOFT_CPU_MHZ
 from offloadbench.lab.agent import Agent, sha256_of
 from offloadbench.lab.shell import LocalShell
 from offloadbench.spec.cell import SOFT_CPU, Cell
-from offloadbench.spec.simulation import SOFT_CPU_MHZ
 from offloadbench.spec.target import Fabric
 from offloadbench.workloads.engines import Engine
 from offloadbench.workloads.sites import SimulatedSite
@@ -23,8 +23,8 @@ _JOB = struct.Struct("<III16s")
 _JOB_ADDRESS, _RAM_BYTES, _BLOCK_BYTES = 0x8000, 0x10000, 16
 
 
-def encrypt(engine: str, key: bytes, data: bytes) -> tuple[bytes, int]:
-    """The output, and the cycles from the first block's being in memory until the last one's is."""
+def encrypt(engine: str, key: bytes, data: bytes) -> tuple[bytes, int, list[int]]:
+    """The output, the cycles from memory to memory, and the blocks that each core counted."""
     blocks = len(data) // _BLOCK_BYTES
     image = builds.ensure_firmware().read_bytes().ljust(_JOB_ADDRESS, b"\0")
     image += _JOB.pack(SOFT_CPU.index(engine), blocks, 0, key) + data
@@ -36,14 +36,9 @@ def encrypt(engine: str, key: bytes, data: bytes) -> tuple[bytes, int]:
     cycles = _JOB.unpack_from(done.stdout, _JOB_ADDRESS)[2]
     if not cycles:
         raise OffloadbenchError("The soft CPU trapped before it had finished. Check its firmware.")
-    counted = struct.unpack_from("<II", done.stdout, _RAM_BYTES)
-    if counted != tuple(blocks * (engine == each) for each in SOFT_CPU[1:]):
-        raise OffloadbenchError(
-            f"ran in another way than {engine}: of {blocks} blocks, the registers counted "
-            f"{counted[0]} and the instructions {counted[1]}. Check the firmware."
-        )
+    counted = list(struct.unpack_from("<II", done.stdout, _RAM_BYTES))
     start = _JOB_ADDRESS + _JOB.size
-    return done.stdout[start : start + len(data)], cycles
+    return done.stdout[start : start + len(data)], cycles, counted
 
 
 class _Firmware(Agent):
@@ -51,10 +46,12 @@ class _Firmware(Agent):
         self, command: str, options: Mapping[str, object], seconds: float = 60, redirect: str = ""
     ) -> dict[str, Any]:
         data = b"".join(generated(int(str(options["size"]))))
-        output, cycles = encrypt(str(options["engine"]), bytes.fromhex(str(options["key"])), data)
+        output, cycles, counted = encrypt(
+            str(options["engine"]), bytes.fromhex(str(options["key"])), data
+        )
         taken = cycles / FABRIC.clock_mhz / 1e6
         hashes = dict.fromkeys(["output", "last_output"], sha256([output]))
-        counts = {"requests": 1, "bytes": len(data), "cycles": cycles}
+        counts = {"requests": 1, "bytes": len(data), "cycles": cycles, "counted_blocks": counted}
         return hashes | counts | {"seconds": taken, "percentiles": [taken] * 101}
 
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from offloadbench.build import verilator
 from offloadbench.build.board import ensure_board
 from offloadbench.build.kernel import Kernel
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Sample
 from offloadbench.lab import drivers, locks
 from offloadbench.lab.agent import shell_call
 from offloadbench.lab.shell import Shell, Unreachable
 from offloadbench.spec.cell import AFALG, Cell
 from offloadbench.spec.lab import VIRTUAL
-from offloadbench.store.samples import Sample
 from offloadbench.workloads import foreign
 from offloadbench.workloads.engines import Engine
 from offloadbench.workloads.machine_site import MachineSite
@@ -63,7 +64,7 @@ class VirtualSite(MachineSite):
         return engine
 
     def ready(self, cell: Cell) -> Sample:
-        if cell.is_kernel:
+        if engine_of(cell).in_kernel:
             self.visit.once(shell_call, self.visit.shell, _LOAD_FAST_SOFTWARE, 300)
         if cell.engine not in self.machine.access.engines:
             return super().ready(cell)

@@ -1,5 +1,6 @@
 """The families of boards. A target gets the first that claims it."""
 
+from offloadbench.kinds.workloads import effective_path
 from offloadbench.lab.families.family import UNLISTED, Family
 from offloadbench.names import Registry
 from offloadbench.spec.cell import KERNEL_PATHS, Cell
@@ -16,5 +17,5 @@ def family_of(target: Target) -> Family:
 def needs_module(cell: Cell, machine: Machine) -> bool:
     """Whether the cell needs our kernel module."""
     return machine.drives(cell) and (
-        cell.route in KERNEL_PATHS or family_of(machine.target).is_card
+        effective_path(cell) in KERNEL_PATHS or family_of(machine.target).is_card
     )

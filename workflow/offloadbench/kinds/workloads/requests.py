@@ -1,4 +1,4 @@
-"""The workloads `sink` and `latency`: requests from memory."""
+"""Requests from memory, which the workloads `sink` and `latency` share."""
 
 import hashlib
 import zlib
@@ -7,14 +7,17 @@ from collections.abc import Mapping
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Message, Shape
 from offloadbench.kinds.algorithms.reference import Keyed, generated, sha256
-from offloadbench.lab.agent import Agent
+from offloadbench.kinds.engines.external import PIECE_BYTES
+from offloadbench.kinds.evidence import Metrics, Sample
+from offloadbench.kinds.workloads.job import Job, task_options
+from offloadbench.kinds.workloads.path_limits import path_refusal, relay_refusal
+from offloadbench.kinds.workloads.workload import Axes, Workload
 from offloadbench.spec.cell import Cell
-from offloadbench.store.metrics import P99_REQUESTS
-from offloadbench.store.samples import Sample
-from offloadbench.workloads.workload import Workload, task_options
+from offloadbench.spec.document import KeyProblem
 
-# A longer request is handed over in pieces, so that any size fits in a board's memory.
-PIECE_BYTES = 16 * 2**20
+MAX_REQUEST_BYTES = 4 * 2**30
+# Fewer requests than this have no 99th percentile, only a maximum.
+P99_REQUESTS = 100
 # A pass is the work between two looks at the clock: this many bytes, or this many requests.
 PASS = (2**20, 1024)
 SIMULATED_PASS = (2**18, 64)
@@ -22,15 +25,17 @@ SIMULATED_PASS = (2**18, 64)
 P99_BYTES = 2**20
 
 
-class Requests(Workload):
+class RequestsJob(Job):
+    # Whether each request is timed by itself.
+    times_each = False
+
     def __init__(self, cell: Cell, is_timed: bool) -> None:
         super().__init__(cell, is_timed)
         assert cell.size
         self.size, self.piece = cell.size, min(cell.size, PIECE_BYTES)
         algorithm = ALGORITHMS.get(cell.algorithm or "")
-        self.slow = algorithm is not None and algorithm.shape is Shape.OPERATION
         pass_bytes, pass_requests = PASS if is_timed else SIMULATED_PASS
-        alone = cell.workload == "latency" or self.slow
+        alone = self.times_each or (algorithm and algorithm.shape is Shape.OPERATION)
         self.requests = 1 if alone else max(1, min(pass_bytes // cell.size, pass_requests))
         self.one_message = algorithm is None or (
             algorithm.shape is Shape.CIPHER and cell.size % algorithm.block_bytes == 0
@@ -38,11 +43,8 @@ class Requests(Workload):
         self._follow_pass()
 
     def _input(self) -> bytes:
-        data = bytearray().join(generated(self.piece))
-        if self.slow and self.cell.algorithm:
-            for base in range(0, len(data), ALGORITHMS[self.cell.algorithm].block_bytes):
-                data[base] &= 0x7F
-        return bytes(data)
+        data, name = b"".join(generated(self.piece)), self.cell.algorithm
+        return ALGORITHMS[name].as_input(data) if name else data
 
     def _begin(self) -> Message:
         if self.cell.algorithm and self.cell.op:
@@ -66,7 +68,7 @@ class Requests(Workload):
         self.output_hash = everything.hexdigest()
         self.last_hash = sha256([output, self.result])
 
-    def prepare(self, agent: Agent, scratch: str) -> Mapping[str, object]:
+    def options(self, folder: str) -> Mapping[str, object]:
         wants_p99 = self.size <= P99_BYTES and self.sample_ns
         return task_options(self.cell) | {
             "size": self.size,
@@ -75,7 +77,6 @@ class Requests(Workload):
             "one_message": int(self.one_message),
             "tag": self.result.hex() if self.cell.op == "decrypt" else None,
             "least_timings": P99_REQUESTS if wants_p99 else 1,
-            "sample_ns": self.sample_ns,
         }
 
     def expected(self, sample: Sample) -> Mapping[str, object]:
@@ -88,6 +89,41 @@ class Requests(Workload):
             "sink_bytes": self.size * self.requests * passes,
             "sink_checksum": repeated_crc(self.checksum, self.size * self.requests, passes),
         }
+
+
+class Requests(Workload):
+    job = RequestsJob
+
+    def check_entry(self, axes: Axes) -> None:
+        super().check_entry(axes)
+        if max(axes["size"]) > MAX_REQUEST_BYTES:
+            raise KeyProblem("size", "one request is at most 4 GiB. Use a smaller size.")
+
+    def own_refusal(self, cell: Cell) -> str | None:
+        if not (cell.algorithm and cell.size):
+            return None
+        if reason := relay_refusal(cell, self.has_sink):
+            return reason
+        algorithm = ALGORITHMS[cell.algorithm]
+        if algorithm.whole_blocks and cell.size % algorithm.block_bytes:
+            return (
+                f"{algorithm.name} takes whole blocks. Use a multiple of {algorithm.block_bytes}."
+            )
+        return path_refusal(cell, self.path(cell))
+
+
+def rate_metrics(cell: Cell, sample: Sample) -> Metrics:
+    assert cell.size
+    seconds, requests = sample["seconds"], sample["requests"]
+    found: Metrics = {
+        "throughput": cell.size * requests / seconds / 1e6,
+        "time": seconds / requests,
+    }
+    if cell.algorithm and not cell.tunnel:
+        found["submit_time"] = sample["submit_seconds"] / requests
+    if cell.is_hardware and "handover_seconds" in sample:
+        found["handover_time"] = sample["handover_seconds"] / requests
+    return found
 
 
 def repeated_crc(checksum: int, length: int, times: int) -> int:

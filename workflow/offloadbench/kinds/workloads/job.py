@@ -1,14 +1,15 @@
-"""What the workloads have in common."""
+"""What the agent is asked to do for the cells of one comparison, and what it must answer."""
 
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms.reference import Keyed
-from offloadbench.lab.agent import Agent
+from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.cell import Cell
-from offloadbench.store.samples import Sample
 
 # Six of these give the CPU figure its second.
 SAMPLE_SECONDS = 0.2
@@ -16,20 +17,43 @@ SAMPLE_SECONDS = 0.2
 SAMPLE_VARIABLE = "OFFLOADBENCH_TEST_SAMPLE_SECONDS"
 
 
-class Workload(ABC):
-    """Serves all the cells of one comparison. Making it computes the references."""
+def sample_ns(is_timed: bool) -> int:
+    """How long a sample lasts. A simulation or an emulation does its work once."""
+    return round(float(os.environ.get(SAMPLE_VARIABLE, SAMPLE_SECONDS)) * 1e9) if is_timed else 0
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that must be on the machine first. It is uploaded, or the agent writes it."""
+
+    name: str
+    sha256: str
+    size: int
+    content: Path | bytes | None = None
+    command: str = ""
+    options: Mapping[str, object] = field(default_factory=dict)
+    # The earlier input that the command reads.
+    source: str | None = None
+
+
+class Job(ABC):
+    """Making one computes the reference output."""
+
+    # The files that an earlier comparison may have left, to be removed first.
+    leftovers: tuple[str, ...] = ()
+    # Whether it has one thread, which can then be pinned to one CPU.
+    is_single_threaded = True
 
     def __init__(self, cell: Cell, is_timed: bool) -> None:
         self.cell = cell
+        self.inputs: list[Input] = []
         # Hashes of the user's own data.
         self.artefacts: dict[str, str] = {}
-        seconds = float(os.environ.get(SAMPLE_VARIABLE, SAMPLE_SECONDS))
-        # A simulation or an emulation does its work once.
-        self.sample_ns = round(seconds * 1e9) if is_timed else 0
+        self.sample_ns = sample_ns(is_timed)
 
     @abstractmethod
-    def prepare(self, agent: Agent, scratch: str) -> Mapping[str, object]:
-        """Put what is needed into the folder `scratch`, and return the agent's options."""
+    def options(self, folder: str) -> Mapping[str, object]:
+        """For the agent's command, which has the workload's name. The inputs are in `folder`."""
 
     @abstractmethod
     def expected(self, sample: Sample) -> Mapping[str, object]:

@@ -1,0 +1,44 @@
+"""How a number was obtained, and the notes that go with it."""
+
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple
+
+# What the agent printed, and `spent`: the wall time that the sample took from the budget.
+Sample = dict[str, Any]
+# A metric that the machine or the sample cannot give is None.
+Metrics = dict[str, float | None]
+
+
+class Evidence(StrEnum):
+    MEASURED, SIMULATED, EMULATED, MODELLED = "measured", "simulated", "emulated", "modelled"
+    PUBLISHED, OPEN_TOOLS = "published", "open-tool estimate"
+
+
+class Provenance(tuple[Evidence, ...]):
+    """The evidence of one number, or of both sides of a ratio if they differ."""
+
+    @property
+    def sides(self) -> str:
+        return " against ".join(self)
+
+    def __str__(self) -> str:
+        return f"estimate: {self.sides}" if len(self) > 1 else self.sides
+
+
+class Topic(Enum):
+    """What a note is about. Code reads this, and never the note's text."""
+
+    CAVEAT = auto()
+    FORMULA = auto()
+    BEST_CASE = auto()
+    EMULATED = auto()
+    BUSY = auto()
+    UNSTEADY = auto()
+    UNVERIFIED = auto()
+    LIMITED_BY_PACING = auto()
+    LIMITED_BY_CLIENTS = auto()
+
+
+class Note(NamedTuple):
+    text: str
+    topic: Topic = Topic.CAVEAT

@@ -1,0 +1,221 @@
+"""The workloads through a tunnel, between the machine and a peer."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import BOTH_WAYS
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.engines.hardware import missing_op
+from offloadbench.kinds.evidence import Metrics, Note, Sample, Topic
+from offloadbench.kinds.workloads.connection_rate import ConnectionRate
+from offloadbench.kinds.workloads.file import File
+from offloadbench.kinds.workloads.job import SAMPLE_SECONDS
+from offloadbench.kinds.workloads.latency import Latency
+from offloadbench.kinds.workloads.workload import Axes, Workload, check_sizes
+from offloadbench.names import unknown
+from offloadbench.spec.cell import OPENSSL, PROVIDER, XFRM, Cell
+from offloadbench.spec.document import KeyProblem
+from offloadbench.spec.lab import LOCAL, Machine
+from offloadbench.spec.target import Guesses
+from offloadbench.spec.tunnels import (
+    IPSEC,
+    LADDER,
+    MAX_FILE_BYTES,
+    MAX_PING_BYTES,
+    MIN_PING_BYTES,
+    OPENVPN,
+    PACED,
+    PROTECTIONS,
+    SATURATING,
+    TUNNELS,
+    WIREGUARD,
+    cipher_of,
+)
+
+PINGS = 1000
+# How many times longer than usual a sample of handshakes lasts. A paced one takes whole seconds.
+STRETCH = {SATURATING: 5, PACED: 15}
+# Guesses: the time to set a tunnel up, and how much slower it is than its cipher alone.
+_SET_UP_SECONDS, _SLOWDOWN = 1, 8
+# The share of its CPUs above which an end is taken to be the limit.
+_SATURATED = 0.8
+# A paced client that connects sooner than this spends most of its second waiting for the next.
+_PACED_SECONDS = 0.5
+BY_PACING = Note(
+    "limited by the pacing, and not by the server: see `pacing: saturating`",
+    Topic.LIMITED_BY_PACING,
+)
+BY_CLIENTS = Note(
+    "limited by the clients, and not by the server: use more, or a faster peer",
+    Topic.LIMITED_BY_CLIENTS,
+)
+
+
+class Tunnelled(Workload):
+    """What every workload changes when it crosses a tunnel."""
+
+    def hardware_path(self, cell: Cell) -> str:
+        return XFRM if cell.tunnel == IPSEC else PROVIDER
+
+    def refusal(self, cell: Cell, machine: Machine) -> str | None:
+        is_local = machine.access.target == LOCAL
+        if not (machine.peer or machine.is_virtual or is_local):
+            return (
+                f"{machine.name} has no peer. Add `peer`, `address` and `peer_address` in the lab."
+            )
+        if cell.link_rate and machine.peer:
+            return (
+                "Only our own namespaces are shaped. Remove `link_rate`, and set the link's speed."
+            )
+        if cell.is_hardware and not machine.drives(cell) and not is_local:
+            return f"A tunnel reaches a simulation only on the controller. Use the target {LOCAL}."
+        return self.tunnel_refusal(cell) or self._engine_refusal(cell)
+
+    @abstractmethod
+    def tunnel_refusal(self, cell: Cell) -> str | None: ...
+
+    def _engine_refusal(self, cell: Cell) -> str | None:
+        if not cell.is_hardware:
+            can_mask = TUNNELS[str(cell.tunnel)].uses_openssl and engine_of(cell).is_openssl
+            if cell.engine == OPENSSL or can_mask:
+                return None
+            return f"{cell.tunnel} cannot use {cell.engine}. For its own software, use {OPENSSL}."
+        if cell.tunnel == WIREGUARD:
+            return f"WireGuard has its crypto built in, and offloads none. Use {OPENSSL}."
+        if cell.path not in (None, PROVIDER):
+            usual = self.hardware_path(cell)
+            return f"{cell.tunnel} does not go through {cell.path}. Use the path {usual}."
+        return self.own_refusal(cell)
+
+    def metrics(self, cell: Cell, sample: Sample) -> Metrics:
+        found: Metrics = {self.main_metric: None}
+        if sizes := sample.get("packet_sizes"):
+            found["packet_size"] = fmean(map(int, sizes), list(sizes.values()))
+        if "sent" in sample:
+            found["loss"] = 100 * (1 - sample["requests"] / sample["sent"])
+        if "offloaded" in sample:
+            found["offloaded"] = sample["offloaded"]
+        if not sample["is_timed"]:
+            return found
+        for end in ("client", "server"):
+            if f"{end}_cpu_seconds" in sample:
+                found[f"{end}_cpu"] = 100 * sample[f"{end}_cpu_seconds"] / sample["seconds"]
+        if "peer_cpu_window" in sample and not sample["is_shared"]:
+            found["peer_cpu"] = 100 * sample["peer_cpu_seconds"] / sample["peer_cpu_window"]
+        return found | super().metrics(cell, sample)
+
+    def notes(self, cell: Cell, sample: Sample) -> Iterator[Note]:
+        if sample["is_timed"] and sample["is_shared"]:
+            yield Note("both ends ran on this machine, and shared its CPUs")
+
+    def host_cell(self, cell: Cell, is_modelled: bool) -> Cell | None:
+        return None
+
+
+class Traffic(Tunnelled):
+    default_algorithms = LADDER
+
+    def check_entry(self, axes: Axes) -> None:
+        if others := [name for name in axes.get("algorithm", []) if name not in PROTECTIONS]:
+            raise KeyProblem("algorithm", unknown("tunnel's algorithm", others[0], PROTECTIONS))
+        if set(axes.get("op", [])) - set(BOTH_WAYS):
+            raise KeyProblem("op", "use encrypt to send the file, or decrypt to receive it.")
+        check_sizes(axes)
+        if max(axes["size"]) > MAX_FILE_BYTES:
+            raise KeyProblem("size", "a tunnel's file is at most 1 GiB. Use a smaller size.")
+
+    def tunnel_refusal(self, cell: Cell) -> str | None:
+        if cell.algorithm in (offered := TUNNELS[str(cell.tunnel)].protections):
+            return None
+        return f"{cell.tunnel} has no {cell.algorithm}. Use one of: {', '.join(offered)}."
+
+    def own_refusal(self, cell: Cell) -> str | None:
+        cipher = ALGORITHMS[cipher_of(str(cell.tunnel), str(cell.algorithm))]
+        if self.path(cell) == XFRM and not cipher.in_our_module:
+            return f"Our kernel module has no {cipher.title}. Use the path {PROVIDER}."
+        return next(
+            filter(None, (missing_op(cell.engine, cipher.name, op) for op in BOTH_WAYS)), None
+        )
+
+    def core_cycles(self, cell: Cell) -> float:
+        cipher = cipher_of(str(cell.tunnel), str(cell.algorithm))
+        return super().core_cycles(replace(cell, algorithm=cipher, op=cell.op or "encrypt"))
+
+    def sample_seconds(self, cell: Cell, guesses: Guesses) -> float:
+        rate = min(guesses.cipher * 1e6 / _SLOWDOWN, (cell.link_rate or math.inf) / 8)
+        return _SET_UP_SECONDS + (cell.size or 0) * (1 if self.includes_io else PINGS) / rate
+
+
+class TunnelFile(Traffic, File):
+    axes = ("op", "size", "link_rate")
+
+    def own_metrics(self, cell: Cell, sample: Sample) -> Metrics:
+        found = super().own_metrics(cell, sample)
+        if sample.get("cpu_seconds"):
+            percent = 100 * sample["cpu_seconds"] / sample["cpu_window"]
+            found["throughput_per_cpu"] = sample["bytes"] / sample["seconds"] / 1e6 / percent
+        return found
+
+
+class Pings(Traffic, Latency):
+    axes = ("size", "link_rate")
+
+    def check_entry(self, axes: Axes) -> None:
+        super().check_entry(axes)
+        if not MIN_PING_BYTES <= min(axes["size"]) <= max(axes["size"]) <= MAX_PING_BYTES:
+            raise KeyProblem(
+                "size", f"a ping holds {MIN_PING_BYTES} to {MAX_PING_BYTES} bytes. Use such a size."
+            )
+
+    def own_metrics(self, cell: Cell, sample: Sample) -> Metrics:
+        return super().own_metrics(cell, sample) | {
+            "latency_mean": 1e6 * fmean(sample["round_trips"])
+        }
+
+
+class TunnelHandshakes(Tunnelled, ConnectionRate):
+    axes = ("clients", "pacing", "link_rate")
+
+    def tunnel_refusal(self, cell: Cell) -> str | None:
+        if cell.tunnel in (others := [name for name, each in TUNNELS.items() if each.shakes_hands]):
+            return None
+        return f"Handshakes are not counted through {cell.tunnel}. Use {' or '.join(others)}."
+
+    def sample_seconds(self, cell: Cell, guesses: Guesses) -> float:
+        window = SAMPLE_SECONDS * STRETCH.get(cell.pacing or "", 0)
+        return _SET_UP_SECONDS + super().sample_seconds(cell, guesses) + window
+
+    def own_metrics(self, cell: Cell, sample: Sample) -> Metrics:
+        found, seconds = super().own_metrics(cell, sample), sample["server_cpu_seconds"]
+        return found | ({"connections_per_cpu": sample["requests"] / seconds} if seconds else {})
+
+    def notes(self, cell: Cell, sample: Sample) -> Iterator[Note]:
+        yield from super().notes(cell, sample)
+        if not sample["is_timed"]:
+            return
+        if cell.is_hardware and cell.tunnel == OPENVPN:
+            yield Note("the server's DH share is still made in software")
+        if cell.pacing == PACED:
+            if sample["percentiles"][50] < _PACED_SECONDS:
+                yield BY_PACING
+        elif _waits_for_clients(cell, sample):
+            yield BY_CLIENTS
+
+
+def _waits_for_clients(cell: Cell, sample: Sample) -> bool:
+    def load(end: str, cpus: int) -> float:
+        return float(
+            sample[f"{end}_cpu_seconds"] / sample["seconds"] / min(cpus, cell.clients or 1)
+        )
+
+    # A server that waits for its hardware is idle too.
+    if cell.is_hardware:
+        return load("client", sample["peer_cpus"]) > _SATURATED
+    return load("server", 1 if cell.tunnel == OPENVPN else sample["cpus"]) < _SATURATED
+
+
+MEMBERS = [TunnelFile(), Pings(), TunnelHandshakes()]

@@ -1,0 +1,168 @@
+"""All that the product knows of one workload: from a study's keys to the report's headings."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Metrics, Note, Sample
+from offloadbench.kinds.workloads.job import SAMPLE_SECONDS, Job
+from offloadbench.kinds.workloads.simulation import shortened
+from offloadbench.kinds.workloads.units import CONDITIONS, CYCLE_METRICS, OTHERS_CPU
+from offloadbench.spec.cell import AFTER, DIRECT, PASSTHROUGH, XFRM, Cell
+from offloadbench.spec.document import KeyProblem
+from offloadbench.spec.handshakes import HANDSHAKES
+from offloadbench.spec.lab import Machine
+from offloadbench.spec.target import Guesses
+from offloadbench.spec.tunnels import IPSEC
+
+# The time that the agent takes to start.
+START_SECONDS = 0.05
+# The values that one entry of a study's matrix gives to each axis.
+Axes = Mapping[str, list[Any]]
+
+
+class Workload(ABC):
+    name: str
+    job: type[Job]
+    # Its axes, beyond those that every workload has. None where no study may name it.
+    axes: tuple[str, ...] | None = ("op", "size")
+    # What an entry that names no algorithm gets.
+    default_algorithms: tuple[str, ...] = ()
+    # Whether an entry of the matrix may name other workloads beside it.
+    shares_entries = True
+
+    # The metric that the stopping rule watches, and by which engines are compared.
+    main_metric: str
+    higher_is_better = True
+    # Units of the metrics that are its own.
+    units: Mapping[str, str] = {}
+    # Metrics that a simulation cannot give, since they include the wait for Verilator.
+    wall_clock_metrics: tuple[str, ...] = ()
+    # What a night watches of simulated hardware, if the main metric includes the machine's share.
+    exact_metric: str | None = None
+    # The formula in analysis/model.py that gives hardware's figures from its simulations.
+    model = "simulations alone"
+    # Whether its main rate includes storage or a link, and not only the engine.
+    includes_io = False
+    # Whether the output can go to the hardware's sink.
+    has_sink = False
+
+    # For the report: its section, what it is called in a sentence, and its table's columns.
+    title: str
+    introduction: str
+    phrase: str
+    columns: Mapping[str, str]
+    # Metric -> the label of its axis, with the main metric first.
+    labels: Mapping[str, str]
+    size_label = "Request size"
+
+    def check_entry(self, axes: Axes) -> None:
+        """Raises ValueError for an entry of the matrix that can give no cell."""
+        if "algorithm" not in axes and axes.get("engine") != [PASSTHROUGH]:
+            raise ValueError("the key algorithm is missing. Add one, such as aes-256-ctr.")
+        for name in axes.get("algorithm", []):
+            if name in HANDSHAKES:
+                raise KeyProblem("algorithm", f"{name} needs `workload: connection-rate`.")
+            if name not in ALGORITHMS:
+                raise KeyProblem("algorithm", f"{name} needs a tunnel, such as `tunnel: openvpn`.")
+            ops = ALGORITHMS[name].ops
+            if len(ops) > 1 and not set(ops) & set(axes.get("op", ops)):
+                raise KeyProblem("op", f"{name} cannot {axes['op'][0]}. Add encrypt or decrypt.")
+        check_sizes(axes)
+
+    def hardware_path(self, cell: Cell) -> str:
+        return DIRECT
+
+    def default_path(self, cell: Cell) -> str:
+        paths = engine_of(cell).paths
+        return paths[0] if paths else self.hardware_path(cell)
+
+    def path(self, cell: Cell) -> str:
+        return cell.path or self.default_path(cell)
+
+    def refusal(self, cell: Cell, machine: Machine) -> str | None:
+        """Why the cell cannot run, with the remedy."""
+        if cell.path == XFRM:
+            return f"The path {XFRM} is the kernel's IPsec. Use `tunnel: {IPSEC}`, or another path."
+        return engine_of(cell).refusal(cell, machine) or self.own_refusal(cell)
+
+    @abstractmethod
+    def own_refusal(self, cell: Cell) -> str | None: ...
+
+    @abstractmethod
+    def own_metrics(self, cell: Cell, sample: Sample) -> Metrics: ...
+
+    def metrics(self, cell: Cell, sample: Sample) -> Metrics:
+        found = self.own_metrics(cell, sample) | _cpu(sample)
+        found |= {m: sample[key] / scale for m, (key, scale) in CONDITIONS.items() if key in sample}
+        return found | {m: sample[m] / sample["requests"] for m in CYCLE_METRICS if m in sample}
+
+    def notes(self, cell: Cell, sample: Sample) -> Iterator[Note]:
+        """A cell gets those that hold for at least half of its samples."""
+        yield from ()
+
+    def request_seconds(self, cell: Cell, guesses: Guesses) -> float:
+        """A guess. It sets estimates and deadlines, and enters no result."""
+        cost = ALGORITHMS[cell.algorithm].cost if cell.algorithm else 1
+        return (cell.size or 0) * cost / guesses.cipher / 1e6
+
+    def repeats(self, cell: Cell, guesses: Guesses) -> int:
+        """The requests that fill a sample, and one for the warm-up and the check."""
+        once = self.request_seconds(cell, guesses)
+        return 1 + math.ceil(SAMPLE_SECONDS / once) if once else 0
+
+    def sample_seconds(self, cell: Cell, guesses: Guesses) -> float:
+        work = self.repeats(cell, guesses) * self.request_seconds(cell, guesses)
+        return START_SECONDS + max(SAMPLE_SECONDS, work)
+
+    def bytes_written(self, cell: Cell, guesses: Guesses, samples: int) -> float:
+        return 0
+
+    def core_cycles(self, cell: Cell) -> float:
+        """About how many one request takes in hardware."""
+        size = cell.size or 0
+        return size * engine_of(cell).cycles_per_byte(cell) if cell.algorithm else size / 4
+
+    def simulations(self, cell: Cell) -> list[Cell]:
+        """The simulations behind a hardware cell. They have no machine, so machines share them."""
+        return shortened(replace(cell, machine=None))
+
+    def host_cell(self, cell: Cell, is_modelled: bool) -> Cell | None:
+        """The cell that measures the machine's share of this one's time."""
+        return cell.in_software(AFTER[cell.path]) if is_modelled and cell.path in AFTER else None
+
+    def without_crypto(self, cell: Cell) -> Cell:
+        """The same bytes, moved in the same way."""
+        return replace(cell.in_software(PASSTHROUGH), algorithm=None, op="copy")
+
+    def stage_cells(self, cell: Cell) -> dict[str, Cell]:
+        """By stage: the cells that time its own stages alone."""
+        return {}
+
+
+def check_sizes(axes: Axes) -> None:
+    if "input" in axes and ("size" in axes or len(axes["workload"]) > 1):
+        raise KeyProblem(
+            "input", "an input has its own size. Give it an entry with only `workload: file`."
+        )
+    if "size" not in axes and "input" not in axes:
+        raise ValueError("the key size is missing. Add one, such as 16 KiB.")
+
+
+# A thousand pings may be over within a few of the ticks that CPU time is counted in.
+_LEAST_CPU_SECONDS = 0.19
+
+
+def _cpu(sample: Sample) -> Metrics:
+    if not (window := sample.get("cpu_window")):
+        return {"cpu": None}
+    machine = sample["cpu_seconds"]
+    if "is_shared" in sample:
+        # Much of a tunnel's work is the kernel's, which cannot be told from other programs'.
+        return {"cpu": 100 * machine / window if window >= _LEAST_CPU_SECONDS else None}
+    ours = sample["own_cpu_seconds"] + sample.get("server_cpu_seconds", 0)
+    return {"cpu": 100 * machine / window, OTHERS_CPU: 100 * (machine - ours) / window}

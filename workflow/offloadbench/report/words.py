@@ -1,0 +1,87 @@
+"""Numbers, sizes and settings, as the report writes them."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from offloadbench.spec.cell import DIRECT
+from offloadbench.spec.units import format_size
+from offloadbench.store.result import Figure, Result
+
+# What tells two comparisons apart, other than their size.
+SETTINGS = (
+    *("machine", "tunnel", "algorithm", "op", "input", "folder", "cache", "mode"),
+    *("workers", "chunk_bytes", "depth", "clients", "output", "storage_rate", "link_rate"),
+)
+_PHRASES: dict[str, Callable[[Any], str]] = {
+    "machine": "on {}".format,
+    "input": lambda path: f"of {Path(path).name}",
+    "cache": "{} cache".format,
+    "workers": lambda count: plural(count, "worker"),
+    "clients": lambda count: plural(count, "client"),
+    "chunk_bytes": lambda size: f"{format_size(size)} chunks",
+    "depth": "depth {}".format,
+    "tunnel": "over {}".format,
+    "storage_rate": "read at {:g} MB/s".format,
+    "link_rate": "at {:g} Mbit/s".format,
+    "size_bytes": format_size,
+}
+_UNITS = {"us": "µs", "1/s": "a second", "x": "×"}
+
+
+def describe(row: Result, axes: Iterable[str]) -> str:
+    given = [axis for axis in axes if row.axis(axis)]
+    return ", ".join(_PHRASES.get(axis, str)(row.axis(axis)) for axis in given)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, but every digit before the point."""
+    decimals = 2 - math.floor(math.log10(abs(float(f"{value:.3g}")))) if value else 0
+    return f"{value:,.{max(0, decimals)}f}"
+
+
+def rough_size(size: float) -> str:
+    """For one that was computed."""
+    for unit, scale in (("TiB", 2**40), ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if size >= scale:
+            return f"{number(size / scale)} {unit}"
+    return f"{math.ceil(size):,} B"
+
+
+def binary_size(size: int) -> str:
+    """Short enough for a tick, even if it is a user's file."""
+    return exact if len(exact := format_size(size)) <= len("1000 B") + 1 else rough_size(size)
+
+
+def interval(figure: Figure) -> str:
+    return "–".join(map(number, figure.ends or ()))
+
+
+def unit_suffix(unit: str) -> str:
+    """As it follows a number."""
+    word = _UNITS.get(unit, unit)
+    return word if word in ("", "%", "×") else f" {word}"
+
+
+def amount(row: Result) -> str:
+    return number(row.value) + unit_suffix(row.unit)
+
+
+def software_name(row: Result) -> str:
+    return row.kind.title or row.engine
+
+
+def joined(*parts: object, by: str = ", ") -> str:
+    """Leaves out those that are empty or false."""
+    return by.join(str(part) for part in parts if part)
+
+
+def without_direct(row: Result) -> Result:
+    """For `describe`: the direct path goes without saying."""
+    return replace(row, path=None) if row.path == DIRECT else row
