@@ -1,5 +1,4 @@
 /* The workload `connection-rate`. The server is a process apart, so its CPU time is too. */
-#include "commands.h"
 #include "engine.h"
 #include "family.h"
 #include "meter.h"
@@ -147,7 +146,7 @@ static void *visit(void *argument)
     return NULL;
 }
 
-void command_connection_rate(void)
+COMMAND(connection_rate)
 {
     signal(SIGPIPE, SIG_IGN);
     unsigned threads = option_count("clients");

@@ -1,7 +1,7 @@
 /* Streams stdin through an engine to stdout, in the format of `openssl enc -K -iv`. */
-#include "commands.h"
 #include "data.h"
 #include "engine.h"
+#include "options.h"
 #include "record.h"
 
 #include <stdlib.h>
@@ -44,7 +44,7 @@ static void process_end(struct session *session, uint8_t *bytes, size_t length)
         write_bytes(STDOUT_FILENO, result, task->result_bytes, NEXT);
 }
 
-void command_crypt(void)
+COMMAND(crypt)
 {
     struct task task = task_from_options();
     struct session *session = session_open(&task);

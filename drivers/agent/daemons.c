@@ -106,12 +106,14 @@ static void sweep(void)
          "the tunnel's folder cannot be removed");
 }
 
-void command_sweep(void)
+/* Ends every program, runs the folder's script `undo`, and removes the folder. */
+COMMAND(sweep)
 {
     sweep();
 }
 
-void command_enclose(void)
+/* Clears what an earlier run left, and makes the folder. It is cleared again after `life` s. */
+COMMAND(enclose)
 {
     sweep();
     const char *folder = option_text("folder");
@@ -174,7 +176,8 @@ static void end_orphans(void)
     }
 }
 
-void command_start(void)
+/* Starts `script` in the background as `name`. Its log ends with "@ended STATUS". */
+COMMAND(start)
 {
     enter_folder();
     sigset_t signals;
@@ -206,7 +209,8 @@ static bool log_has(const char *name, const char *text)
     return found;
 }
 
-void command_await(void)
+/* Returns once the log of `name` has `text`, or the program has ended. */
+COMMAND(await)
 {
     enter_folder();
     const char *name = option_text("name");
@@ -218,7 +222,8 @@ void command_await(void)
         usleep(POLL_US);
 }
 
-void command_meter(void)
+/* Runs `script` in the folder, and records what it cost the machine. */
+COMMAND(meter)
 {
     enter_folder();
     struct meter meter;
@@ -229,7 +234,7 @@ void command_meter(void)
     meter_record(&meter);
 }
 
-void command_stop(void)
+COMMAND(stop)
 {
     enter_folder();
     const char *lock = file_of(option_text("name"), "lock");

@@ -1,5 +1,4 @@
 /* The workload `file`. A short file is repeated until the sample is long enough. */
-#include "commands.h"
 #include "data.h"
 #include "engine.h"
 #include "meter.h"
@@ -57,7 +56,7 @@ static void read_through(int file)
     free(bytes);
 }
 
-void command_file(void)
+COMMAND(file)
 {
     struct task task = task_from_options();
     struct pipeline_shape shape = {

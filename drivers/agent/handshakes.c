@@ -2,9 +2,9 @@
  * The workload `connection-rate` across a link. The clients run freely, and the handshakes that
  * end within a window are counted. A second connection tells the server when that is.
  */
+#include "daemons.h"
 #include "engine.h"
 #include "family.h"
-#include "link_commands.h"
 #include "meter.h"
 #include "options.h"
 #include "record.h"
@@ -61,7 +61,7 @@ static void *serve(void *unused)
 }
 
 /* Without `suite` the server is another program in the folder, and this only meters it. */
-void command_handshake_server(void)
+COMMAND(handshake_server)
 {
     enter_folder();
     OSSL_LIB_CTX *library = engine_open_for_tls();
@@ -208,7 +208,7 @@ static void tell(int orders)
     await_signal(orders);
 }
 
-void command_handshake_clients(void)
+COMMAND(handshake_clients)
 {
     enter_folder();
     uint64_t sample_ns = option_count("sample_ns");
@@ -260,7 +260,8 @@ void command_handshake_clients(void)
     leave();
 }
 
-void command_dh_group(void)
+/* Writes the group of `dh_bits` to the standard output, as PEM. */
+COMMAND(dh_group)
 {
     EVP_PKEY *group = tls_modp_group(NULL, option_count("dh_bits"));
     BIO *output = BIO_new_fp(stdout, BIO_NOCLOSE);
@@ -269,7 +270,8 @@ void command_dh_group(void)
     EVP_PKEY_free(group);
 }
 
-void command_need_suite(void)
+/* Skips if OpenSSL lacks `suite`. */
+COMMAND(need_suite)
 {
     tls_need_suite(option_text("suite"));
 }

@@ -1,20 +1,18 @@
 /* The measuring program: `agent COMMAND name=value...`. */
-#include "commands.h"
 #include "conditions.h"
 #include "data.h"
-#include "link_commands.h"
-#include "openssl_settings.h"
 #include "options.h"
 #include "record.h"
 
 #include <openssl/crypto.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static void command_info(void)
+COMMAND(info)
 {
     record_text("openssl", OpenSSL_version(OPENSSL_VERSION));
     record_text("openssl_built", OpenSSL_version(OPENSSL_BUILT_ON));
@@ -22,12 +20,12 @@ static void command_info(void)
     record_text("compiler_version", __VERSION__);
 }
 
-static void command_hash(void)
+COMMAND(hash)
 {
     record_file_hash("sha256", option_text("path"));
 }
 
-static void command_generate(void)
+COMMAND(generate)
 {
     uint64_t size = option_count("size");
     uint8_t *bytes = allocate(IO_BYTES);
@@ -39,26 +37,13 @@ static void command_generate(void)
     free(bytes);
 }
 
-static const struct {
-    const char *name;
-    void (*run)(void);
-} commands[] = {
-    {"info", command_info},
-    {"hash", command_hash},
-    {"generate", command_generate},
-    {"crypt", command_crypt},
-    {"file", command_file},
-    {"sink", command_sink},
-    {"latency", command_latency},
-    {"connection-rate", command_connection_rate},
-    {"physical", command_physical},
-    {"openssl-settings", command_openssl_settings},
-    LINK_COMMANDS,
-#ifdef AGENT_DRIVES
-    {"bring-up", command_bring_up},
-    {"round-trip", command_round_trip},
-#endif
-};
+static struct command *commands;
+
+void add_command(struct command *command)
+{
+    command->next = commands;
+    commands = command;
+}
 
 static void on_deadline(int signal_number)
 {
@@ -71,8 +56,12 @@ static void on_deadline(int signal_number)
 
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++) {
-        if (strcmp(commands[i].name, argv[1]))
+    char name[32];
+    snprintf(name, sizeof name, "%s", argc > 1 ? argv[1] : "");
+    for (char *dash; (dash = strchr(name, '-'));)
+        *dash = '_';
+    for (const struct command *command = commands; command; command = command->next) {
+        if (strcmp(command->name, name))
             continue;
         options_use(argv + 2);
         /* The agent ends by itself even if the controller is gone. Zero sets no deadline. */
@@ -85,7 +74,7 @@ int main(int argc, char **argv)
             pin_to_one_cpu();
         /* A machine's openssl.cnf could put an accelerator behind the software baseline. */
         OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
-        commands[i].run();
+        command->run();
         record_end();
         return EXIT_SUCCESS;
     }

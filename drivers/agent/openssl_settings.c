@@ -1,6 +1,7 @@
 #include "openssl_settings.h"
 
 #include "engine.h"
+#include "options.h"
 #include "record.h"
 
 #include <openssl/conf.h>
@@ -57,7 +58,8 @@ static void record_if_set(const char *name, const char *value)
         record_text(name, value);
 }
 
-void command_openssl_settings(void)
+/* Records where the settings are, so that a file of ours can include them. */
+COMMAND(openssl_settings)
 {
     char *file = CONF_get1_default_config_file();
     CONF *settings = read_settings();

@@ -10,7 +10,4 @@
 /* Whether a program that follows the machine's settings may use this TLS 1.2 suite. */
 bool settings_allow_suite(const char *suite);
 
-/* Records where the settings are, so that a file of ours can include them. */
-void command_openssl_settings(void);
-
 #endif

@@ -1,5 +1,4 @@
 /* Reads or writes one word of physical memory, for boards that have no devmem. */
-#include "commands.h"
 #include "data.h"
 #include "options.h"
 #include "record.h"
@@ -10,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void command_physical(void)
+COMMAND(physical)
 {
     uint64_t address = option_count("address"), page = (uint64_t)sysconf(_SC_PAGESIZE);
     int memory = open_file(option_text("device"), O_RDWR | O_SYNC);

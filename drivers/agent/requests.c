@@ -1,5 +1,4 @@
 /* The workloads that work in memory: `sink` and `latency`. */
-#include "commands.h"
 #include "data.h"
 #include "engine.h"
 #include "meter.h"
@@ -119,7 +118,7 @@ static void close_load(struct load *load, uint64_t passes)
     free(load->last);
 }
 
-void command_sink(void)
+COMMAND(sink)
 {
     struct load load = {0};
     open_load(&load);
@@ -149,7 +148,7 @@ void command_sink(void)
     close_load(&load, passes);
 }
 
-void command_latency(void)
+COMMAND(latency)
 {
     struct load load = {0};
     open_load(&load);

@@ -3,10 +3,10 @@
  * answers with `down`. A file is a long request or a long answer, and an echo has both alike.
  * With `copy`, that script moves the file instead, and the connection only keeps the ends in step.
  */
+#include "daemons.h"
 #include "data.h"
 #include "engine.h"
 #include "family.h"
-#include "link_commands.h"
 #include "meter.h"
 #include "options.h"
 #include "packets.h"
@@ -121,7 +121,7 @@ static void finish(struct stream *stream, uint64_t exchanges)
     free(stream->outgoing);
 }
 
-void command_stream_server(void)
+COMMAND(stream_server)
 {
     enter_folder();
     struct stream stream = new_stream("down", "up");
@@ -185,7 +185,7 @@ static uint64_t repeat_until(struct stream *stream, uint64_t until_ns)
     return exchanges;
 }
 
-void command_stream_client(void)
+COMMAND(stream_client)
 {
     enter_folder();
     struct stream stream = new_stream("up", "down");

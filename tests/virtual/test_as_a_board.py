@@ -84,7 +84,7 @@ def test_each_bitstream_loads_once_and_the_first_is_paired_with_software(guest, 
 
 def test_a_boards_own_bus_register_and_interrupt_are_timed(guest, loads, monkeypatch):
     monkeypatch.setattr("offloadbench.spec.stages.BUS_BYTES", 2**16)
-    monkeypatch.setattr("offloadbench.spec.stages.HOST_BYTES", 2**16)
+    monkeypatch.setattr("offloadbench.kinds.stages.HOST_BYTES", 2**16)
     write_lab(zed=entry(guest))
     measure(REAL | {"workload": "latency", "size": 16}, ceilings=True)
     stages = pd.read_csv("results/study/stages.csv").set_index("stage")

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../commands.h"
 #include "../data.h"
 #include "../options.h"
 #include "../record.h"
@@ -26,7 +25,7 @@ static void loop_back(void)
     free(out);
 }
 
-void command_bring_up(void)
+COMMAND(bring_up)
 {
     const char *step = option_text("step");
     uint64_t hz;

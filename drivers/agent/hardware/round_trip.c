@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../commands.h"
 #include "../options.h"
 #include "../record.h"
 #include "device.h"
@@ -48,7 +47,7 @@ static void need_real_sleep(struct accel *device)
         fail("a wait ended with no request under way. Check the interrupt in the device tree.");
 }
 
-void command_round_trip(void)
+COMMAND(round_trip)
 {
     struct accel *device = hardware();
     bool is_register = !strcmp(option_text("op"), "register");
