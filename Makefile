@@ -23,6 +23,7 @@ lint: .venv/test bytecode
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	clang-format --dry-run --Werror $(C_FILES)
 

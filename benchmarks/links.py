@@ -16,13 +16,13 @@ from offloadbench.kinds.workloads.tunnelled import PINGS
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
+from offloadbench.measure.tunnels.end import End
+from offloadbench.measure.tunnels.job import PATIENCE
+from offloadbench.measure.tunnels.link import NAMESPACE_ADDRESSES, Link, between_namespaces
+from offloadbench.measure.tunnels.traffic import Timing, send_file, time_round_trips
+from offloadbench.measure.tunnels.tunnel import Offload, Tunnel
 from offloadbench.spec.cell import DEFAULT_COMPILER
 from offloadbench.spec.tunnels import NONE
-from offloadbench.tunnels.end import End
-from offloadbench.tunnels.link import NAMESPACE_ADDRESSES, Link, between_namespaces
-from offloadbench.tunnels.traffic import Timing, send_file, time_round_trips
-from offloadbench.tunnels.tunnel import Offload, Tunnel
-from offloadbench.workloads.crossing import PATIENCE
 
 ROUNDS = 6
 BITS_PER_SECOND = 100_000_000

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from offloadbench.kinds.evidence import Evidence, Sample
 from offloadbench.spec.cell import DEFAULT_COMPILER, REAL, SOFTWARE, Cell
-from offloadbench.spec.matrix import DEFAULTS
-from offloadbench.store.records import Attempt, Entry, Manifest, write_record
+from offloadbench.store.records import Attempt, Manifest, PlannedCell, write_record
 from offloadbench.store.run import Run
 from offloadbench.store.samples import attempt_folder
+from offloadbench.study.matrix import DEFAULTS
 
 CLOCK_MHZ, BUS_RATE = 100, 800.0
 ALGORITHMS = ("aes-256-ctr", "aes-128-ctr", "aes-192-ctr", "chacha20", "aes-256-ecb", "aes-128-ecb")
@@ -95,7 +95,9 @@ def write_run(
         engine = ENGINES.get(cell.engine, ENGINES["aes-pipelined"])
         ceilings = {"core": 1.2 * engine.rate, "bus": BUS_RATE} if cell.is_hardware else {}
         entries.append(
-            Entry(id=cell.id, cell=cell, basis=Evidence.MEASURED, inputs="0", ceilings=ceilings)
+            PlannedCell(
+                id=cell.id, cell=cell, basis=Evidence.MEASURED, inputs="0", ceilings=ceilings
+            )
         )
         attempt = Attempt(cell=cell, name="0001", inputs="0", status="ok", stopped="converged")
         attempt.environment = {"clock_hz": CLOCK_MHZ * 10**6} if cell.is_hardware else {}

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from otava.analysis import compute_change_points
 
-from offloadbench.analysis.changes import Values, confirms, find_changes
+from offloadbench.history.changes import Values, confirms, find_changes
 from offloadbench.spec.lab import Nightly
 from synthetic import NOISES, Lab, quiet_series, sink_cell
 

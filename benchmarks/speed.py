@@ -19,11 +19,11 @@ from offloadbench.kinds.workloads import workload_of
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell, Reply
+from offloadbench.measure.inputs import prepare_job
+from offloadbench.measure.rounds import main_value
 from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, Cell
-from offloadbench.spec.matrix import DEFAULTS
 from offloadbench.spec.units import format_size
-from offloadbench.workloads.inputs import prepare_job
-from offloadbench.workloads.rounds import main_value
+from offloadbench.study.matrix import DEFAULTS
 
 ROUNDS = 21
 COMMAND_RUNS = 5

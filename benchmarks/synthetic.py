@@ -15,7 +15,7 @@ from scipy.signal import lfilter
 from offloadbench.kinds.evidence import Evidence
 from offloadbench.spec.cell import Cell
 from offloadbench.store.night import NightRecord, night_file
-from offloadbench.store.records import Entry, Manifest, write_record
+from offloadbench.store.records import Manifest, PlannedCell, write_record
 from offloadbench.store.run import Run
 from offloadbench.store.tables import SUMMARY_COLUMNS
 
@@ -61,7 +61,7 @@ class Lab:
             boards={},
             variants={},
             cells=[
-                Entry(id=cell.id, cell=cell, basis=Evidence.MEASURED, inputs="0")
+                PlannedCell(id=cell.id, cell=cell, basis=Evidence.MEASURED, inputs="0")
                 for cell in outcomes
             ],
         )

@@ -1,4 +1,4 @@
-/* Times the job that workloads/soft_cpu.py has left in memory, and halts. */
+/* Times the job that measure/sites/soft_cpu.py has left in memory, and halts. */
 #include "ways.h"
 
 struct job {

@@ -18,8 +18,8 @@ import offloadbench
 from offloadbench.lab import lease, locks
 from offloadbench.lab.lease import LeasedShell
 from offloadbench.lab.shell import Unreachable, connect
+from offloadbench.measure.sites import machine as machine_site
 from offloadbench.spec.lab import load_lab
-from offloadbench.workloads import machine_site
 from support.running import (
     BIN,
     CTR,
@@ -63,7 +63,7 @@ def assert_whole(summary):
 
 
 def test_a_stalled_link_is_noticed_and_the_cell_goes_on_without_a_power_cycle(board, monkeypatch):
-    monkeypatch.setattr("offloadbench.workloads.batch.Task.deadline", 1)
+    monkeypatch.setattr("offloadbench.measure.batch.Task.deadline", 1)
     monkeypatch.setattr("offloadbench.lab.agent.GRACE_SECONDS", 1)
     in_third_sample(board, "exec sleep 5")
     write_lab(box=board.entry | {"power_cycle": "touch cycled"})

@@ -14,9 +14,9 @@ from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.families import FAMILIES, cyclone5, zynq7
 from offloadbench.lab.loaders import MANAGER, OVERLAYS
 from offloadbench.lab.physical import Memory
+from offloadbench.measure.artefacts import FabricDesign, Image
+from offloadbench.measure.sites.session import MachineSession
 from offloadbench.spec.lab import load_lab
-from offloadbench.workloads.parts import Design, Image
-from offloadbench.workloads.visit import Visit
 from support.rooted import RootedShell
 from support.running import command, write_lab
 
@@ -207,9 +207,9 @@ def memory(shell):
 
 def visit(shell, memory, file, variant="suite"):
     board = machine(load_command="true")
-    visiting = Visit(board, shell, str(shell.path("/it's $(home)")))
+    visiting = MachineSession(board, shell, str(shell.path("/it's $(home)")))
     shell.put({f"{NODE}/driver/unbind": "", f"{NODE}/driver_override": ""})
-    design = Design(board, variant, board.target.fabric.running(variant))
+    design = FabricDesign(board, variant, board.target.fabric.running(variant))
     try:
         visiting.load(design, Image(file), Path(memory.agent.path))
     finally:

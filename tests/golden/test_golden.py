@@ -13,9 +13,9 @@ import pandas as pd
 import pytest
 
 from offloadbench import paths
-from offloadbench.cli.entries import Entries
-from offloadbench.cli.publish import tabulate
-from offloadbench.cli.request import read_request
+from offloadbench.plan.cells import PlannedCells
+from offloadbench.plan.request import read_request
+from offloadbench.scheduling.publish import tabulate
 from offloadbench.store.run import find_run
 from support.running import write_lab
 
@@ -35,8 +35,8 @@ FROZEN = ("id", "asked", "skipped", "emulated", "simulations", "passthrough", "c
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_shipped_study_plans_the_same_cells(folder, study, pytestconfig):
     write_lab(**LAB)
-    planned = Entries(read_request({"study": study, "lab": "lab.yaml"}), dry_run=True)
-    stored = (json.loads(cell.model_dump_json()) for cell in planned.by_cell.values())
+    planned = PlannedCells(read_request({"study": study, "lab": "lab.yaml"}), dry_run=True)
+    stored = (json.loads(cell.model_dump_json(by_alias=True)) for cell in planned.by_cell.values())
     lines = [json.dumps([cell[key] for key in FROZEN]) for cell in stored]
     file = HERE / "plans" / f"{study}.jsonl.gz"
     if pytestconfig.getoption("--update-golden"):

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from offloadbench.build import soft_cpu as builds
 from offloadbench.build.cache import require, run_tool
 from offloadbench.kinds.engines.soft_cpu import MAX_BYTES
+from offloadbench.measure.sites import soft_cpu
 from offloadbench.spec.cell import SOFT_CPU
-from offloadbench.workloads import soft_cpu
 from support.running import measure, row, rows
 
 BLOCK = {"workload": "latency", "algorithm": "aes-128-ecb", "size": 16}

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from offloadbench.analysis.alarms import by_cause, judge, news, suspects
 from offloadbench.build.cache import require
 from offloadbench.cli.regress import accept, regress
-from offloadbench.report.night import junit, markdown
-from offloadbench.store.history import read_history
+from offloadbench.history.alarms import by_cause, judge, news, suspects
+from offloadbench.history.night_summary import junit, markdown
+from offloadbench.history.stored_runs import read_history
 from offloadbench.store.night import night_file
 from offloadbench.store.records import read_manifest, write_record
 from offloadbench.store.result import UNFINISHED

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from offloadbench.analysis.changes import confirms, exact_changes, find_changes
+from offloadbench.history.changes import confirms, exact_changes, find_changes
 from synthetic import NOISES, quiet_series
 
 

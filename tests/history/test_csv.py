@@ -9,7 +9,7 @@ import pytest
 
 from offloadbench.cli.regress import accept, regress
 from offloadbench.errors import BadInput
-from offloadbench.store import series_csv
+from offloadbench.history import series_csv
 from offloadbench.store.notation import Unreadable, read_numbers
 from support.running import command
 

@@ -80,7 +80,7 @@ def test_one_more_cycle_and_a_slower_agent_are_each_blamed_on_their_run(own_chec
 
     start = "    if (evp->cipher)\n        ok = EVP_CipherUpdate(evp->cipher, out"
     spin = "    for (volatile int turn = 0; turn < 10000000; turn++) {}\n"
-    agent = commit("drivers/agent/engine_openssl.c", start, spin + start)
+    agent = commit("drivers/agent/engines/openssl.c", start, spin + start)
     slower_agent = night(status=0)
     for _ in range(2):
         last = night()

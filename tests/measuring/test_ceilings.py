@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from offloadbench.analysis.limits import with_limits
-from offloadbench.cli import plan as planning
+from offloadbench.plan import plan as planning
 from offloadbench.store.result import Result
 from support.running import CTR, measure, plan, report, row, write_study
 

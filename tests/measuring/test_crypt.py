@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 from offloadbench.errors import BadInput, OffloadbenchError
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Shape
+from offloadbench.measure.crypt import crypt
 from offloadbench.spec.variant import load_variant, variant_names
-from offloadbench.workloads.crypt import crypt
 from support.running import BIN, command
 
 pytestmark = pytest.mark.usefixtures("folder")

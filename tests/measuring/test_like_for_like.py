@@ -12,10 +12,10 @@ from offloadbench.errors import BadInput
 from offloadbench.kinds.workloads.file import FileJob
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
+from offloadbench.measure.engines import simulated_engine, software_engine
+from offloadbench.measure.inputs import prepare_job
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.target import shipped_boards
-from offloadbench.workloads.engines import simulated_engine, software_engine
-from offloadbench.workloads.inputs import prepare_job
 from support.running import CTR, faulty, measure, report, row, rows
 
 pytestmark = pytest.mark.usefixtures("folder")

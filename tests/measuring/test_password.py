@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from offloadbench.errors import BadInput, OffloadbenchError
-from offloadbench.workloads.crypt import crypt
+from offloadbench.measure.crypt import crypt
 from support.running import BIN
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from offloadbench.errors import BadInput
+from offloadbench.history.stored_runs import read_history
 from offloadbench.kinds.workloads import effective_path
 from offloadbench.kinds.workloads.requests import repeated_crc
 from offloadbench.spec.cell import Cell
-from offloadbench.store.history import read_history
 from support.openssl import offered_rows
 from support.running import CTR, faulty, measure, plan, row, rows, write_lab, write_study
 
@@ -23,7 +23,7 @@ SUITE = {**CTR, "engine": "suite"}
 def planned(*matrix, target="local"):
     write_lab(m={"target": target})
     write_study(*matrix)
-    return [entry for entry in plan().entries.by_cell.values() if entry.asked]
+    return [entry for entry in plan().cells.by_cell.values() if entry.asked]
 
 
 def test_the_defaults_change_no_id_of_a_stored_cell():
@@ -108,7 +108,7 @@ def test_handshakes_through_simulated_hardware_are_modelled():
     assert hardware["median"] * 100e6 == pytest.approx(2 * 534_461, rel=0.02)
     assert (hardware["evidence"], hardware["path"]) == ("simulated", "provider")
 
-    (share,) = (cell for cell in plan().entries.by_cell if cell.is_host_share)
+    (share,) = (cell for cell in plan().cells.by_cell if cell.is_host_share)
     samples = [
         json.loads(file.read_text())
         for file in Path("results/study/samples", share.id).glob("*/0*.json")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from offloadbench.build.agent import _agent_name
-from offloadbench.cli import survey
+from offloadbench.plan import survey
 from support.running import CTR, FAULTS, faulty, measure, plan, row, rows, sample_files
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("folder")]

@@ -12,14 +12,14 @@ import pytest
 
 import offloadbench
 from offloadbench.build.agent import Toolchain, ensure_agent
-from offloadbench.cli.publish import tabulate
-from offloadbench.cli.work import Build
 from offloadbench.lab import locks
-from offloadbench.report.abstract import abstract
-from offloadbench.report.sections import result_sections
+from offloadbench.measure.rounds import open_attempts, run_rounds
+from offloadbench.plan.jobs import Build
+from offloadbench.report.paper.abstract import abstract
+from offloadbench.report.paper.sections import result_sections
+from offloadbench.scheduling.publish import tabulate
 from offloadbench.store.records import Attempt, write_record
 from offloadbench.store.run import find_run
-from offloadbench.workloads.rounds import open_attempts, run_rounds
 from support.running import CTR, faulty, measure, plan, row, rows, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")

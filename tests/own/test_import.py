@@ -10,8 +10,8 @@ import pytest
 import offloadbench
 from offloadbench.cli.importing import import_run
 from offloadbench.errors import BadInput
-from offloadbench.store.history import read_history
-from offloadbench.store.pasted.text import read_curves
+from offloadbench.history.stored_runs import read_history
+from offloadbench.importers.text import read_curves
 from support.running import command, row, rows
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -12,11 +12,11 @@ import yaml
 import offloadbench
 from offloadbench import paths
 from offloadbench.cli import lab_folder
-from offloadbench.cli.request import read_request
 from offloadbench.errors import BadInput
-from offloadbench.spec.schemas import MODELS, schema_of
-from offloadbench.spec.study import find_study, load_study
+from offloadbench.plan.request import read_request
 from offloadbench.spec.target import boards, shipped_boards
+from offloadbench.study.schemas import MODELS, schema_of
+from offloadbench.study.study import find_study, load_study
 from support.running import command, row
 
 pytestmark = pytest.mark.usefixtures("folder")

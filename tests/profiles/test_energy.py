@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from offloadbench.workloads import machine_site
+from offloadbench.measure.sites import machine as machine_site
 from support.programs import on_path
 from support.rooted import RootedShell
 from support.running import CTR, measure, row, rows

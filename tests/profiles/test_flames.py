@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from offloadbench.report.flames import LEAST_SHARE, Frame, frames
+from offloadbench.report.drawing.flames import LEAST_SHARE, Frame, frames
 
 
 def test_a_caller_lies_under_its_callees_and_takes_the_larger_part():

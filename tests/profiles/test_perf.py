@@ -6,9 +6,9 @@ import random
 import pandas as pd
 import pytest
 
-from offloadbench.profilers.perf import EVENTS, fold, read_counts
+from offloadbench.kinds.profiles import PARTS, caveats, part_of, profile_metrics
+from offloadbench.measure.profilers.perf import EVENTS, fold, read_counts
 from offloadbench.spec.cell import Cell
-from offloadbench.store.profiles import PARTS, caveats, part_of, profile_metrics
 from support.programs import on_path
 from support.running import (
     CTR,

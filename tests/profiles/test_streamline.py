@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from offloadbench.profilers.streamline import read_functions
+from offloadbench.measure.profilers.streamline import read_functions
 from support.programs import on_path
 from support.running import CTR, measure, row, rows
 

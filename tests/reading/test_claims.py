@@ -9,9 +9,9 @@ import yaml
 
 from offloadbench.analysis.claims import AGREES, DIFFERS, NOT_COMPARABLE, UNTESTED, verdicts
 from offloadbench.analysis.series import Sources, lines_of
-from offloadbench.cli.request import read_request
 from offloadbench.errors import BadInput
 from offloadbench.kinds.evidence import Evidence
+from offloadbench.plan.request import read_request
 from offloadbench.store.published import read_published
 from offloadbench.store.result import Result
 

@@ -9,10 +9,10 @@ import pytest
 
 import made_up
 from offloadbench.cli.compare import compare
-from offloadbench.cli.publish import tabulate
 from offloadbench.cli.regress import regress
 from offloadbench.errors import BadInput
 from offloadbench.report.index import write_index
+from offloadbench.scheduling.publish import tabulate
 from support.running import command
 from synthetic import Lab, sink_cell
 

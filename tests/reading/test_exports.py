@@ -8,8 +8,8 @@ import re
 import pytest
 
 from offloadbench.report.blocks import Table, Value
+from offloadbench.report.drawing.exports import as_csv, as_latex
 from offloadbench.report.exhibits import write_page
-from offloadbench.report.exports import as_csv, as_latex
 from offloadbench.store.result import Figure
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import made_up
-from offloadbench.cli.publish import tabulate
-from offloadbench.report import canvas, figures
+from offloadbench.report.drawing import canvas, figures
+from offloadbench.scheduling.publish import tabulate
 from offloadbench.store.records import Attempt, read_record, write_record
 
 

@@ -13,8 +13,8 @@ from offloadbench.analysis import what_if
 from offloadbench.analysis.breakeven import crossing
 from offloadbench.analysis.fits import fit, held_out_errors, time_curve
 from offloadbench.analysis.scaling import scalings
-from offloadbench.cli.publish import tabulate
 from offloadbench.kinds.evidence import Evidence
+from offloadbench.scheduling.publish import tabulate
 from offloadbench.store.published import read_published, read_stated_stages
 from offloadbench.store.result import Figure, Result
 from offloadbench.store.run import find_run

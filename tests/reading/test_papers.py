@@ -11,20 +11,20 @@ from offloadbench import paths
 from offloadbench.analysis.claims import verdicts
 from offloadbench.analysis.series import Sources
 from offloadbench.build.synthesis import ensure_timing
-from offloadbench.cli.request import read_request
 from offloadbench.kinds.engines import BASELINES
 from offloadbench.kinds.evidence import Evidence
 from offloadbench.kinds.workloads import UNITS, WORKLOADS, effective_path
-from offloadbench.report import canvas
-from offloadbench.report.beside import exhibit_blocks
+from offloadbench.plan.request import read_request
+from offloadbench.plan.skip_reasons import skip_reason
 from offloadbench.report.blocks import Drawing
+from offloadbench.report.drawing import canvas
+from offloadbench.report.paper.paper_figures import exhibit_blocks
 from offloadbench.report.results import Results
-from offloadbench.spec.obstacles import obstacle
-from offloadbench.spec.study import load_study
 from offloadbench.store.measurements import row_of
 from offloadbench.store.published import AREA_UNITS, read_published
-from offloadbench.store.records import Entry, Synthesis
+from offloadbench.store.records import PlannedCell, Synthesis
 from offloadbench.store.result import Figure
+from offloadbench.study.study import load_study
 from support.running import CTR, measure, plan, report, write_lab, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -56,7 +56,9 @@ def made_up(request):
     wanted = {each.get("metric") for each in study["claims"] + study["exhibits"]}
     wanted |= {each.get("clock") for each in study["series"].values()}
     wanted |= {each.main_metric for each in WORKLOADS.values()}
-    planned = (Entry(id=cell.id, cell=cell, basis="measured", inputs="x") for cell in request.cells)
+    planned = (
+        PlannedCell(id=cell.id, cell=cell, basis="measured", inputs="x") for cell in request.cells
+    )
     rows = [
         replace(row, metric=metric, unit=UNITS[metric])
         for row in (row_of(each, targets).having(figure) for each in planned)
@@ -88,7 +90,7 @@ def test_every_study_with_claims_is_tested():
 @pytest.mark.parametrize("name", BOARDS)
 def test_on_its_boards_every_cell_can_run_and_every_claim_has_figures(name):
     request = on_its_boards(name)
-    assert {obstacle(cell, request.machines[cell.machine]) for cell in request.cells} == {None}
+    assert {skip_reason(cell, request.machines[cell.machine]) for cell in request.cells} == {None}
     study, figures = made_up(request)
     assert [each.why for each in verdicts(study, figures) if not each.figures] == []
     assert [n for n, s in study["series"].items() if "cells" in s and not figures.cells(s)] == []

@@ -11,9 +11,9 @@ import pytest
 
 import made_up
 import offloadbench
-from offloadbench.cli.publish import publish
-from offloadbench.report import canvas
+from offloadbench.report.drawing import canvas
 from offloadbench.report.words import number
+from offloadbench.scheduling.publish import publish
 from offloadbench.store.run import find_run
 from support.running import measure, row
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import offloadbench
-from offloadbench.cli.publish import tabulate
 from offloadbench.errors import BadInput
-from offloadbench.store.history import read_history
+from offloadbench.history.stored_runs import read_history
+from offloadbench.scheduling.publish import tabulate
 from offloadbench.store.run import RESULTS, find_run
 from support.running import command, row
 

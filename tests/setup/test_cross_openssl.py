@@ -38,7 +38,7 @@ def use_sources(monkeypatch, text):
 
 
 def skip_reason(dry_run):
-    (entry,) = plan(dry_run).entries.by_cell.values()
+    (entry,) = plan(dry_run).cells.by_cell.values()
     return entry.skipped
 
 

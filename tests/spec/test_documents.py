@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from offloadbench.cli.request import read_request
 from offloadbench.errors import BadInput
+from offloadbench.plan.request import read_request
 from offloadbench.spec.lab import load_lab
 from support.running import CTR, plan, write_lab, write_study
 

@@ -7,13 +7,13 @@ import pytest
 
 from offloadbench import paths
 from offloadbench.kinds.workloads import UNITS
+from offloadbench.plan.skip_reasons import skip_reason
 from offloadbench.spec.document import read_document
 from offloadbench.spec.lab import Access, Nightly, load_lab, this_machine
-from offloadbench.spec.matrix import expand
-from offloadbench.spec.obstacles import obstacle
-from offloadbench.spec.study import Product, Study, load_study
 from offloadbench.spec.target import Target
 from offloadbench.store import tables
+from offloadbench.study.matrix import expand
+from offloadbench.study.study import Product, Study, load_study
 
 
 def example(page, key):
@@ -28,7 +28,7 @@ def example(page, key):
 def test_the_example_studies_can_run(folder, page, count):
     file = example(page, "title")
     cells = expand(load_study(file), {"local": this_machine()}, file)
-    assert [obstacle(cell, this_machine()) for cell in cells] == [None] * count
+    assert [skip_reason(cell, this_machine()) for cell in cells] == [None] * count
 
 
 def test_the_example_lab_and_target_load(folder):

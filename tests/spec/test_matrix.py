@@ -4,10 +4,10 @@ import random
 import pytest
 
 from offloadbench import paths
-from offloadbench.cli.request import read_request
+from offloadbench.plan.request import read_request
+from offloadbench.plan.skip_reasons import skip_reason
 from offloadbench.spec.cell import Cell
-from offloadbench.spec.matrix import product_of
-from offloadbench.spec.obstacles import obstacle
+from offloadbench.study.matrix import product_of
 from support.running import CTR, write_lab, write_study
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -82,7 +82,7 @@ def test_a_cells_id_is_fixed_since_stored_runs_are_filed_under_it():
 def test_every_cell_of_a_shipped_study_can_run(folder, file):
     write_lab(m={"target": "virtual" if file.stem == "paths" else "local"})
     request = read_request({"study": file.stem, "lab": "lab.yaml"})
-    assert {obstacle(cell, request.machines["m"]) for cell in request.cells} == {None}
+    assert {skip_reason(cell, request.machines["m"]) for cell in request.cells} == {None}
 
 
 def test_each_cell_can_be_asked_for_alone(folder):

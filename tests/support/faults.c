@@ -82,7 +82,7 @@ uint64_t __wrap_accel_now_ns(const struct accel *device)
 #endif
 
 #ifdef FALLS_BACK
-#include "../../drivers/agent/task.h"
+#include "../../drivers/agent/core/task.h"
 
 static EVP_CIPHER_CTX *fallback;
 

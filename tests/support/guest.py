@@ -49,7 +49,7 @@ class Guest:
 
     def load_stand_in(self, name, parameters=""):
         if not (self.scratch / f"{name}.ko").exists():
-            files = [STAND_INS / f"{name}.c", paths.DRIVERS / "agent" / "cryptodev_abi.h"]
+            files = [STAND_INS / f"{name}.c", paths.DRIVERS / "agent/engines/cryptodev_abi.h"]
             self.put(self.build.kernel.build(name, files, self.scratch))
         self.run(f"insmod {name}.ko {parameters}")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
-from offloadbench.tunnels.end import End
-from offloadbench.tunnels.link import NAMESPACE_ADDRESSES
+from offloadbench.measure.tunnels.end import End
+from offloadbench.measure.tunnels.link import NAMESPACE_ADDRESSES
 from support.running import write_lab
 
 GCM = "aes-256-gcm"

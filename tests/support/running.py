@@ -8,9 +8,9 @@ import yaml
 
 import offloadbench
 from offloadbench import paths
-from offloadbench.cli.plan import Plan
-from offloadbench.cli.publish import publish, tabulate
-from offloadbench.cli.request import read_request
+from offloadbench.plan.plan import Plan
+from offloadbench.plan.request import read_request
+from offloadbench.scheduling.publish import publish, tabulate
 from offloadbench.store.records import write_record
 from offloadbench.store.run import find_run
 

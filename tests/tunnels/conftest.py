@@ -1,7 +1,7 @@
 import pytest
 
-from offloadbench.workloads import crossing
-from offloadbench.workloads.machine_site import MachineSite
+from offloadbench.measure.sites.machine import MachineSite
+from offloadbench.measure.tunnels import job as crossing
 from support.links import network, processes_in, write_local_lab
 
 

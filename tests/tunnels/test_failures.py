@@ -15,14 +15,14 @@ import pytest
 from offloadbench.build.agent import AGENT
 from offloadbench.lab.agent import Skipped
 from offloadbench.lab.shell import LocalShell
+from offloadbench.measure.tunnels import job as crossing
+from offloadbench.measure.tunnels import tls
+from offloadbench.measure.tunnels.end import End, Inside
+from offloadbench.measure.tunnels.job import TunnelJob, TunnelSetup
+from offloadbench.measure.tunnels.link import between_machines, between_namespaces
+from offloadbench.measure.tunnels.tunnel import Offload
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.handshakes import Handshake
-from offloadbench.tunnels import tls
-from offloadbench.tunnels.end import End, Inside
-from offloadbench.tunnels.link import between_machines, between_namespaces
-from offloadbench.tunnels.tunnel import Offload
-from offloadbench.workloads import crossing
-from offloadbench.workloads.crossing import Crossing, Passage
 from support.links import GCM, NETWORK, agent_binary, ends, file_through, processes_in
 from support.openssl import stricter_settings
 from support.running import measure, row, write_lab, write_study
@@ -89,7 +89,7 @@ def test_a_daemon_that_dies_fails_its_cell(memory, monkeypatch):
 
 def cross(link, name, algorithm=GCM):
     cell = Cell("file", "openssl", algorithm=algorithm, op="encrypt", size=2**16, tunnel=name)
-    return Crossing(cell, is_timed=True).cross(Passage(link, Offload()), 60, lambda logs: None)
+    return TunnelJob(cell, is_timed=True).cross(TunnelSetup(link, Offload()), 60, lambda logs: None)
 
 
 def test_machines_that_stay_are_left_as_they_were(memory, folder, monkeypatch):
@@ -207,10 +207,10 @@ int main(int count, char **words) { fork_dependant() ? count > 1 && wait(0) : pu
 
 
 def test_a_child_ends_with_a_parent_that_left_as_it_started(folder):
-    headers = ["stdio.h", "unistd.h", "sys/wait.h", AGENT / "family.h"]
+    headers = ["stdio.h", "unistd.h", "sys/wait.h", AGENT / "core/process_tree.h"]
     Path("slow.c").write_text("".join(f'#include "{name}"\n' for name in headers) + SLOW_CHILD)
     flags = ["-ffunction-sections", "-Wl,--gc-sections,--wrap=prctl"]
-    subprocess.run(["gcc", *flags, "slow.c", AGENT / "family.c"], check=True)
+    subprocess.run(["gcc", *flags, "slow.c", AGENT / "core/process_tree.c"], check=True)
     assert subprocess.check_output(["./a.out", "waits"]) == b"ran\n"
     assert subprocess.check_output(["./a.out"]) == b""
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from offloadbench.errors import BadInput, OffloadbenchError
+from offloadbench.measure.tunnels.pings import round_trips
+from offloadbench.plan.skip_reasons import skip_reason
 from offloadbench.spec.lab import load_lab, this_machine
-from offloadbench.spec.matrix import expand, product_of
-from offloadbench.spec.obstacles import obstacle
-from offloadbench.spec.study import find_study, load_study
 from offloadbench.spec.tunnels import TUNNELS
 from offloadbench.spec.units import parse_bit_rate
-from offloadbench.tunnels.pings import round_trips
+from offloadbench.study.matrix import expand, product_of
+from offloadbench.study.study import find_study, load_study
 from support.links import GCM, file_through
 from support.running import write_lab, write_study
 
@@ -26,7 +26,7 @@ def cells_of(*matrix, file=Path("study.yaml")):
 def test_the_study_protocols_has_no_obstacle_and_each_cell_can_be_asked_for_again(folder):
     cells = cells_of(file=find_study("protocols"))
     assert {cell.tunnel for cell in cells} == set(TUNNELS)
-    assert {obstacle(cell, this_machine()) for cell in cells} == {None}
+    assert {skip_reason(cell, this_machine()) for cell in cells} == {None}
     assert cells_of(*map(product_of, cells)) == cells
 
 
@@ -77,7 +77,7 @@ def test_a_wrong_entry_is_refused(folder, axes, message):
 def test_a_cell_that_cannot_run_has_a_remedy(folder, axes, reason):
     entry = file_through("tls", algorithm=GCM) | axes
     (cell,) = cells_of({key: value for key, value in entry.items() if value})
-    assert reason in obstacle(cell, this_machine())
+    assert reason in skip_reason(cell, this_machine())
 
 
 @pytest.mark.parametrize("text", ["100 Mbit/s", "100mbit", "100 Mbps", "0.1 Gbit/s", 10**8])

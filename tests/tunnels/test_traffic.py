@@ -7,9 +7,9 @@ import pytest
 
 from offloadbench.build.openssl_cnf import with_provider
 from offloadbench.kinds.workloads.tunnelled import BY_CLIENTS, BY_PACING
+from offloadbench.measure.tunnels import job as crossing
+from offloadbench.measure.tunnels import tunnel
 from offloadbench.spec.tunnels import CBC_HMAC, CTR_HMAC, TUNNELS
-from offloadbench.tunnels import tunnel
-from offloadbench.workloads import crossing
 from support.links import GCM, file_through
 from support.openssl import offered_rows
 from support.programs import on_path

@@ -13,11 +13,11 @@ from offloadbench.build.cache import ensure_built
 from offloadbench.build.debian import Archive
 from offloadbench.build.verilator import ensure_model
 from offloadbench.cli.doctor import examine
-from offloadbench.cli.publish import publish
 from offloadbench.lab import drivers, loaders
 from offloadbench.lab.shell import Unreachable
+from offloadbench.measure.sites.session import MachineSession
+from offloadbench.scheduling.publish import publish
 from offloadbench.store.run import find_run
-from offloadbench.workloads.visit import Visit
 from support.running import (
     CTR,
     command,
@@ -83,7 +83,7 @@ def test_each_bitstream_loads_once_and_the_first_is_paired_with_software(guest, 
 
 
 def test_a_boards_own_bus_register_and_interrupt_are_timed(guest, loads, monkeypatch):
-    monkeypatch.setattr("offloadbench.spec.stages.BUS_BYTES", 2**16)
+    monkeypatch.setattr("offloadbench.plan.stage_cells.BUS_BYTES", 2**16)
     monkeypatch.setattr("offloadbench.kinds.stages.HOST_BYTES", 2**16)
     write_lab(zed=entry(guest))
     measure(REAL | {"workload": "latency", "size": 16}, ceilings=True)
@@ -138,7 +138,7 @@ def test_the_module_gives_user_space_its_memory_as_it_would_for_a_card(guest, lo
 
 def test_a_lost_board_gets_its_bitstream_again(guest, loads, monkeypatch):
     write_lab(zed=entry(guest))
-    bind, calls = Visit.bind_uio, []
+    bind, calls = MachineSession.bind_uio, []
 
     def failing(visit, module):
         calls.append(module)
@@ -147,7 +147,7 @@ def test_a_lost_board_gets_its_bitstream_again(guest, loads, monkeypatch):
             raise Unreachable("It rebooted.")
         bind(visit, module)
 
-    monkeypatch.setattr(Visit, "bind_uio", failing)
+    monkeypatch.setattr(MachineSession, "bind_uio", failing)
     assert row(measure(REAL), metric="throughput", status="ok")["n"] == 2
     assert loads == ["suite", "suite"]
 
@@ -216,7 +216,7 @@ def test_doctor_brings_the_hardware_up_and_stops_at_what_fails(guest, loads, cap
         guest.board.command("stall 0")
         return 1
 
-    monkeypatch.setattr(Visit, "measure_clock", after_clock)
+    monkeypatch.setattr(MachineSession, "measure_clock", after_clock)
     assert examine(["zed"], "lab.yaml", "suite") == 1
     table = capsys.readouterr().out
     assert (results_of(table)["DMA loopback"], "known answer" in table) == ("failed", False)

@@ -18,8 +18,8 @@ from offloadbench import paths
 from offloadbench.build import cross_openssl
 from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.lab import virtual
+from offloadbench.measure.sites.virtual import VirtualSite
 from offloadbench.spec.target import ARCHITECTURES
-from offloadbench.workloads.virtual_site import VirtualSite
 from support.guest import TESTS
 from support.running import (
     BIN,

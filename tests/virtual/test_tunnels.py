@@ -3,8 +3,8 @@
 import pytest
 
 from offloadbench.lab import drivers
+from offloadbench.measure.sites.virtual import VirtualSite
 from offloadbench.spec.tunnels import CBC, CBC_HMAC, GCM, NONE
-from offloadbench.workloads.virtual_site import VirtualSite
 from support.links import file_through
 from support.running import measure, row, rows, write_lab
 

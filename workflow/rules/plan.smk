@@ -2,12 +2,12 @@ import logging
 import shlex
 import sys
 
-from offloadbench.cli.job import ON_A_CLUSTER
+from offloadbench.scheduling.job import ON_A_CLUSTER
 
-RUN_JOB = f"{shlex.quote(sys.executable)} -m offloadbench.cli.job {{output.mark:q}}"
+RUN_JOB = f"{shlex.quote(sys.executable)} -m offloadbench.scheduling.job {{output.mark:q}}"
 
 if workflow.is_main_process:
-    from offloadbench.cli.schedule import Schedule
+    from offloadbench.scheduling.schedule import Schedule
 
     # Validates the study and the lab, and probes the machines, before the first job.
     schedule = Schedule(config, dry_run=workflow.dryrun)

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../data.h"
-#include "../options.h"
-#include "../record.h"
+#include "../core/data.h"
+#include "../core/options.h"
+#include "../core/record.h"
 #include "hardware.h"
 
 #define LOOPED_BYTES (16 * 1024)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "../engine.h"
-#include "../options.h"
-#include "../record.h"
+#include "../core/options.h"
+#include "../core/record.h"
+#include "../engines/engine.h"
 #include "transport.h"
 
 static struct accel *device;

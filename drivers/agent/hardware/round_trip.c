@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../options.h"
-#include "../record.h"
+#include "../core/options.h"
+#include "../core/record.h"
 #include "device.h"
 #include "hardware.h"
 

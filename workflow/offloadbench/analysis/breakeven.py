@@ -18,7 +18,7 @@ Beside = Callable[[Result, str], Result | None]
 
 
 @dataclass(frozen=True)
-class Crossing:
+class BreakEvenPoint:
     """Sizes are in bytes. Zero is every size, and infinity none."""
 
     verdict: str
@@ -33,9 +33,9 @@ class Crossing:
 class BreakEven:
     # One for each size, from the least.
     ratios: list[Speedup]
-    time: Crossing
+    time: BreakEvenPoint
     # None unless both sides have a CPU figure at two sizes.
-    cpu: Crossing | None
+    cpu: BreakEvenPoint | None
 
 
 def break_evens(ratios: Iterable[Speedup], beside: Beside) -> Iterator[BreakEven]:
@@ -59,7 +59,7 @@ def cpu_curve(rows: Iterable[Result], beside: Beside) -> Curve:
     return {row.size: cpu_time(row, cpu) for row in rates if (cpu := beside(row, "cpu"))}
 
 
-def crossing(offload: Curve, software: Curve) -> Crossing:
+def crossing(offload: Curve, software: Curve) -> BreakEvenPoint:
     """Where the offload gets ahead for good. The interval is from the far ends of both sides'.
 
     Between two sizes that were run, each side follows the line through those two, so that a
@@ -86,7 +86,9 @@ def crossing(offload: Curve, software: Curve) -> Crossing:
         verdict = UNCLEAR
     else:
         verdict = FROM if high else ALWAYS
-    return Crossing(verdict, size, low, high, 0 < size < sizes[0] or sizes[-1] < size < math.inf)
+    return BreakEvenPoint(
+        verdict, size, low, high, 0 < size < sizes[0] or sizes[-1] < size < math.inf
+    )
 
 
 def _ahead_from(gaps: dict[int, float], slope: float) -> float:

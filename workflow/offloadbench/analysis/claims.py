@@ -8,8 +8,8 @@ from offloadbench import stats
 from offloadbench.analysis.axes import varying
 from offloadbench.analysis.series import CASE, Keys, Sources, matches
 from offloadbench.kinds.evidence import Evidence
+from offloadbench.kinds.profiles import PROFILE_UNITS
 from offloadbench.spec.cell import REAL
-from offloadbench.store.profiles import PROFILE_UNITS
 from offloadbench.store.result import Figure, Result, column_of
 
 AGREES, DIFFERS = "agrees", "differs"

@@ -10,11 +10,11 @@ from offloadbench.analysis.limits import with_limits
 from offloadbench.analysis.model import Figures, modelled_figures
 from offloadbench.kinds.bases import BASES
 from offloadbench.kinds.evidence import Note, Topic
+from offloadbench.kinds.profiles import LEADING_METRIC, PROFILE_UNITS
 from offloadbench.kinds.stages import BUS_LOOPBACK, BUS_SINK, FILE_IO, MEMORY_COPY, STORAGE
 from offloadbench.kinds.workloads import UNITS, WORKLOADS
 from offloadbench.kinds.workloads.units import OTHERS_CPU
 from offloadbench.store.measurements import Measurement
-from offloadbench.store.profiles import LEADING_METRIC, PROFILE_UNITS
 from offloadbench.store.result import OK, SUSPECT, Figure, Result
 
 # The kernel counts CPU time in ticks of 10 ms, and each sample lasts a fifth of a second.
@@ -57,7 +57,7 @@ class Summary:
     def _rows(self, cell: Measurement) -> Iterator[Result]:
         row, basis = cell.row, BASES[cell.planned.basis]
         simulations = [self._cells[name] for name in cell.planned.simulations]
-        host = self._cells.get(cell.planned.passthrough or "")
+        host = self._cells.get(cell.planned.host_cell or "")
         sources = [*simulations, *filter(None, [host])] if simulations else [cell]
         if lacking := next((each.row for each in sources if each.row.status != OK), None):
             metric = LEADING_METRIC.get(row.profile or "") or WORKLOADS[row.workload].main_metric

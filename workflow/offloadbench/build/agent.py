@@ -47,8 +47,10 @@ def driver_sources() -> list[Path]:
 
 
 def _sources(toolchain: Toolchain) -> list[Path]:
-    driving = [*sorted(AGENT.glob("hardware/*.[ch]")), *driver_sources()]
-    return sorted(AGENT.glob("*.[ch]")) + (driving if toolchain.drives else [])
+    own = sorted(AGENT.rglob("*.[ch]"))
+    if toolchain.drives:
+        return own + driver_sources()
+    return [file for file in own if file.parent.name != "hardware"]
 
 
 def _base_compiler(toolchain: Toolchain) -> list[str]:

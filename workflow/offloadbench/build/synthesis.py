@@ -51,7 +51,7 @@ class Core(Model):
 
 
 @dataclass(frozen=True)
-class Design:
+class SynthesisDesign:
     name: str
     scope: Literal["core", "variant"]
     cycles_per_block: Mapping[str, float]
@@ -59,16 +59,19 @@ class Design:
     routed: bool = True
 
 
-def designs() -> list[Design]:
+def designs() -> list[SynthesisDesign]:
     """Every bare core, then every variant. A core and a variant may have the same name."""
     cores = named_files(CORES, "cores")
     return [
-        *(Design(name, "core", _core(name).cycles_per_block) for name in cores),
-        *(Design(name, "variant", _best_cycles(load_variant(name))) for name in variant_names()),
+        *(SynthesisDesign(name, "core", _core(name).cycles_per_block) for name in cores),
+        *(
+            SynthesisDesign(name, "variant", _best_cycles(load_variant(name)))
+            for name in variant_names()
+        ),
     ]
 
 
-def synthesis_name(design: Design) -> str:
+def synthesis_name(design: SynthesisDesign) -> str:
     """Changes with the design's code and parameters, the commands and the tools' versions."""
     flow = (_XC7, _CYCLONEV, _ECP5, _PLACE_AND_ROUTE, _version(_YOSYS), _version(_NEXTPNR))
     if design.scope == "variant":
@@ -79,7 +82,7 @@ def synthesis_name(design: Design) -> str:
     return f"{design.scope}-{design.name}-{key}{'' if design.routed else '-area'}"
 
 
-def ensure_area(design: Design) -> dict[str, float]:
+def ensure_area(design: SynthesisDesign) -> dict[str, float]:
     """xc7_luts, xc7_ffs, xc7_brams (in RAMB36), xc7_dsps and cyclonev_aluts."""
 
     def cells(family: str, command: str) -> dict[str, int]:
@@ -93,7 +96,7 @@ def ensure_area(design: Design) -> dict[str, float]:
     return area | {"cyclonev_aluts": reports.cyclonev_aluts(cells("cyclonev", _CYCLONEV))}
 
 
-def ensure_timing(design: Design) -> float | None:
+def ensure_timing(design: SynthesisDesign) -> float | None:
     """The clock in MHz after routing on an ECP5-85. `NoClock` says why there is none."""
     if not design.routed:
         return None
@@ -105,7 +108,7 @@ def _core(name: str) -> Core:
     return read_document(named_files(CORES, "cores")[name], Core)
 
 
-def _with_shell(design: Design) -> rtl.Design:
+def _with_shell(design: SynthesisDesign) -> rtl.Design:
     return rtl.Design.of(load_variant(design.name), BUS_BITS)
 
 
@@ -139,7 +142,7 @@ def _tool(name: str) -> str:
     return found
 
 
-def _read_commands(design: Design, folder: Path) -> list[str]:
+def _read_commands(design: SynthesisDesign, folder: Path) -> list[str]:
     """Copy the sources to `folder`, since the tools' sandbox shows them few other places."""
     if design.scope == "variant":
         files, top, parameters = _with_shell(design).write(folder), rtl.TOP, {}
@@ -156,7 +159,7 @@ def _read_commands(design: Design, folder: Path) -> list[str]:
     ]
 
 
-def _synthesise(design: Design, folder: Path, command: str, output: str) -> None:
+def _synthesise(design: SynthesisDesign, folder: Path, command: str, output: str) -> None:
     yosys = _tool(_YOSYS)
     sources = folder / "sources"
     sources.mkdir()
@@ -167,7 +170,7 @@ def _synthesise(design: Design, folder: Path, command: str, output: str) -> None
     shutil.rmtree(sources)
 
 
-def _route(design: Design, folder: Path) -> None:
+def _route(design: SynthesisDesign, folder: Path) -> None:
     nextpnr = _tool(_NEXTPNR)
     netlist, log = folder / "netlist.json", folder / "nextpnr.log"
     _synthesise(design, folder, _ECP5, f"write_json {netlist.name}")
@@ -190,7 +193,7 @@ def _route(design: Design, folder: Path) -> None:
         raise OffloadbenchError("\n".join([f"{_NEXTPNR} failed:", *text.splitlines()[-20:]]))
 
 
-def _chosen(names: Sequence[str]) -> list[Design]:
+def _chosen(names: Sequence[str]) -> list[SynthesisDesign]:
     known = {f"{design.scope}/{design.name}": design for design in designs()}
     for name in names:
         if name not in known:

@@ -1,1 +1,1 @@
-"""The commands and the workflow's jobs: the only part that knows both measuring and reading."""
+"""The commands: their arguments, and what they print."""

@@ -29,14 +29,14 @@ def run(
     ] = False,
 ) -> None:
     """Measure a study, and write its report."""
-    from offloadbench.cli.conclusion import read_conclusion
-    from offloadbench.cli.request import read_request, workflow_command
+    from offloadbench.plan.request import read_request, workflow_command
+    from offloadbench.scheduling.conclusion import read_conclusion
     from offloadbench.spec.lab import given_or_default_lab
 
     config = {"study": study, "run": name, "lab": given_or_default_lab(lab)}
     # Snakemake takes a second to start, so it is left out where it would have no job to run.
     if dry_run or read_conclusion(read_request(config).run):
-        from offloadbench.cli.schedule import Schedule
+        from offloadbench.scheduling.schedule import Schedule
 
         schedule = Schedule(config, dry_run)
         if dry_run or schedule.is_current:
@@ -72,7 +72,7 @@ def report(run: Annotated[str, typer.Argument(help="A run's name or folder.")]) 
 
     found = find_run(run)
     with locks.working():
-        from offloadbench.cli.publish import publish
+        from offloadbench.scheduling.publish import publish
 
         message, _ = publish(found)
     print(message, file=sys.stderr)
@@ -156,7 +156,7 @@ def crypt(
     ] = None,
 ) -> None:
     """Stream a file through an engine, as `openssl enc -K -iv` or `-pbkdf2` would."""
-    from offloadbench.workloads import crypt as streaming
+    from offloadbench.measure import crypt as streaming
 
     streaming.crypt(engine, algorithm, decrypt, key, iv, source, destination, password, iterations)
 

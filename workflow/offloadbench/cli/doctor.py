@@ -14,20 +14,20 @@ from offloadbench.build.agent import agent_name, ensure_agent
 from offloadbench.build.board import board_builds
 from offloadbench.build.cache import cached_folder, require
 from offloadbench.build.kernel import ensure_module
-from offloadbench.cli.survey import survey
 from offloadbench.errors import BadInput, MissingTool, OffloadbenchError
 from offloadbench.lab import checkup, governor, loaders, locks
 from offloadbench.lab.checkup import Check, tried
 from offloadbench.lab.root import as_root
+from offloadbench.measure.artefacts import FabricDesign, kernel_of, toolchain_for
+from offloadbench.measure.bring_up import bring_up
+from offloadbench.measure.sites.machine import MachineSite
+from offloadbench.measure.sites.session import MachineSession
+from offloadbench.measure.sites.virtual import VirtualSite
 from offloadbench.names import fold, unknown
+from offloadbench.plan.survey import survey
 from offloadbench.spec.cell import OPENSSL, REAL, Cell
 from offloadbench.spec.lab import LAB_FILE, LOCAL, Machine, load_lab, this_machine
 from offloadbench.spec.variant import variant_names
-from offloadbench.workloads.bring_up import bring_up
-from offloadbench.workloads.machine_site import MachineSite
-from offloadbench.workloads.parts import Design, kernel_of, toolchain_for
-from offloadbench.workloads.virtual_site import VirtualSite
-from offloadbench.workloads.visit import Visit
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
@@ -42,7 +42,7 @@ def _toolchain(machine: Machine) -> Iterator[Check]:
         yield tried("kernel tree", "builds our module", lambda: ensure_module(kernel_of(machine)))
 
 
-def _ready_design(site: MachineSite, engine: str) -> Design | Check:
+def _ready_design(site: MachineSite, engine: str) -> FabricDesign | Check:
     """One whose bitstream exists. To build one may take an hour, which is the workflow's job."""
     machine, lack = site.machine, "none is built yet"
     if machine.access.loader == "none" and not engine:
@@ -62,40 +62,42 @@ def _ready_design(site: MachineSite, engine: str) -> Design | Check:
 
 
 def _fabric(site: MachineSite, said: dict[str, str], engine: str) -> Iterator[Check]:
-    machine, visit = site.machine, site.visit
-    rights = tried("privileges", "root", lambda: as_root(visit.root, "true", "{}"))
+    machine, session = site.machine, site.session
+    rights = tried("privileges", "root", lambda: as_root(session.root, "true", "{}"))
     yield rights
     loader = None
     if machine.has_fpga and rights.status == "ok":
         with suppress(OffloadbenchError):
-            loader = loaders.choose(machine, visit.root)
+            loader = loaders.choose(machine, session.root)
         yield tried(
-            "loader", str(loader), lambda: loaders.check_tools(loaders.choose(machine, visit.root))
+            "loader",
+            str(loader),
+            lambda: loaders.check_tools(loaders.choose(machine, session.root)),
         )
-    checks = [rights, *visit.family.checks(machine, said, loader)]
+    checks = [rights, *session.family.checks(machine, said, loader)]
     yield from checks[1:]
     cell = Cell(
         "sink", "suite", board=machine.target_name, fabric=REAL if machine.has_fpga else None
     )
     binary = ensure_agent(toolchain_for(cell, machine))
     if rights.status == "ok":
-        for check in visit.family.root_checks(lambda: visit.root_agent(binary)):
+        for check in session.family.root_checks(lambda: session.root_agent(binary)):
             checks.append(check)
             yield check
     design = _ready_design(site, engine)
     if isinstance(design, Check):
         yield design
     elif all(check.status != "failed" for check in checks):
-        yield from bring_up(visit, design, binary, lambda: _load(site, visit, design, binary))
+        yield from bring_up(session, design, binary, lambda: _load(site, session, design, binary))
 
 
-def _load(site: MachineSite, visit: Visit, design: Design, binary: Path) -> None:
+def _load(site: MachineSite, session: MachineSession, design: FabricDesign, binary: Path) -> None:
     machine = site.machine
     if machine.is_virtual:
         site.ready(Cell("sink", design.variant, board=machine.target_name))
         return
-    visit.load(design, design.image(), binary)
-    visit.bind_uio(ensure_module(kernel_of(machine)) if visit.family.is_card else None)
+    session.load(design, design.image(), binary)
+    session.bind_uio(ensure_module(kernel_of(machine)) if session.family.is_card else None)
 
 
 def _checks(machine: Machine, engine: str) -> Iterator[Check]:
@@ -113,12 +115,12 @@ def _checks(machine: Machine, engine: str) -> Iterator[Check]:
     kind = VirtualSite if machine.is_virtual else MachineSite
     boards = {machine.target_name: fabric} if fabric else {}
     with closing(kind(machine, probes[machine.name], "offloadbench-doctor", boards)) as site:
-        visit = site.visit
+        session = site.session
         yield Check("login", "works")
         if site.probe.sets_governor:
             with locks.timing(site.probe.host):
-                governor.restore(visit.root, site.probe.home)
-        said = checkup.ask(visit.shell)
+                governor.restore(session.root, site.probe.home)
+        said = checkup.ask(session.shell)
         checks = checkup.general(site.probe, said)
         # The virtual board has just booted, and is never timed.
         yield from (each for each in checks if not machine.is_virtual or each.status != "warning")

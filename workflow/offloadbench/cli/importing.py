@@ -2,29 +2,21 @@
 
 import hashlib
 import sys
-from collections import Counter
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from offloadbench.cli.publish import publish
-from offloadbench.cli.request import run_named
 from offloadbench.errors import BadInput
-from offloadbench.kinds.evidence import Evidence
+from offloadbench.importers.readings import as_cells, store_cell, warnings_about
+from offloadbench.importers.text import MAX_BYTES, read_curves
 from offloadbench.names import fold
-from offloadbench.spec.cell import Cell
+from offloadbench.plan.request import run_named
+from offloadbench.scheduling.publish import publish
 from offloadbench.spec.fields import plain_name
-from offloadbench.store.pasted.curve import Curve, Point
-from offloadbench.store.pasted.text import MAX_BYTES, read_curves
-from offloadbench.store.records import Attempt, Entry, Manifest, write_record
-from offloadbench.store.run import Run, write_atomically
-from offloadbench.store.samples import new_attempt_name, write_attempt, write_sample
+from offloadbench.store.records import Manifest, write_record
+from offloadbench.store.run import write_atomically
 
 SOURCE = "imported.txt"
-# Repeats further apart than this were made under conditions that the paste does not show.
-MAX_SPREAD = 1.25
-MAX_WARNINGS = 5
-Readings = dict[Cell, list[tuple[Curve, Point]]]
 
 
 def import_run(file: Path, name: str, machine: str) -> None:
@@ -38,7 +30,7 @@ def import_run(file: Path, name: str, machine: str) -> None:
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
         content = stream.read(MAX_BYTES + 1)
     curves = read_curves(file, content)
-    readings = _as_cells(curves, machine)
+    readings = as_cells(curves, machine)
     write_atomically(run.folder / SOURCE, content.decode(errors="replace"))
     digest = hashlib.sha256(content).hexdigest()
     manifest = Manifest(
@@ -52,69 +44,12 @@ def import_run(file: Path, name: str, machine: str) -> None:
         boards={},
         variants={},
         artefacts={f"input: {SOURCE}": digest},
-        cells=[_store(run, cell, found, digest[:12]) for cell, found in readings.items()],
+        cells=[store_cell(run, cell, found, digest[:12]) for cell, found in readings.items()],
     )
     write_record(run.manifest, manifest)
     message, _ = publish(run)
     run.mark_latest()
-    for warning in _warnings(curves, readings, machine):
+    for warning in warnings_about(curves, readings, machine):
         print(f"Warning: {warning}", file=sys.stderr)
     print(message.partition("\n")[0], file=sys.stderr)
     print(f"Report: {run.report.absolute()}")
-
-
-def _cell(curve: Curve, size: int, machine: str) -> Cell:
-    axes = (curve.engine, machine, curve.algorithm, curve.op, size)
-    return Cell("sink", *axes, workers=curve.workers, path=curve.path)
-
-
-def _agree(one: Point, other: Point) -> bool:
-    if one.fault or other.fault or not one.rate or not other.rate:
-        return False
-    return 1 / MAX_SPREAD < one.rate / other.rate < MAX_SPREAD
-
-
-def _as_cells(curves: list[Curve], machine: str) -> Readings:
-    """Repeats that agree are samples of one cell. Any other goes to MACHINE-2, and so on."""
-    readings: Readings = {}
-    for curve in sorted(curves, key=lambda c: any(point.fault for point in c.points.values())):
-        for number in range(1, len(curves) + 1):
-            place = machine if number == 1 else f"{machine}-{number}"
-            cells = {_cell(curve, size, place): point for size, point in curve.points.items()}
-            if all(_agree(readings[c][0][1], p) for c, p in cells.items() if c in readings):
-                break
-        for cell, point in cells.items():
-            readings.setdefault(cell, []).append((curve, point))
-    return readings
-
-
-def _store(run: Run, cell: Cell, found: list[tuple[Curve, Point]], inputs: str) -> Entry:
-    first, point = found[0]
-    if point.rate is None:
-        return Entry(id=cell.id, cell=cell, basis=Evidence.PUBLISHED, skipped=point.fault)
-    # A name of its own, since no two cells shared their rounds.
-    name = f"{new_attempt_name([])}{cell.id[-12:]}"
-    attempt = Attempt(cell=cell, name=name, inputs=inputs, status="ok")
-    attempt.environment = {"openssl": first.openssl} if first.openssl else {}
-    write_attempt(run, attempt)
-    for number, (curve, point) in enumerate(found, start=1):
-        notes = [f"imported from {curve.tool}, whose output nobody checked", *curve.warnings]
-        sample = {"imported": point.rate, "line": point.line, "notes": notes, "fault": point.fault}
-        write_sample(run, attempt, number, sample)
-    return Entry(id=cell.id, cell=cell, basis=Evidence.PUBLISHED, inputs=inputs)
-
-
-def _warnings(curves: list[Curve], readings: Readings, machine: str) -> list[str]:
-    general = Counter(f"{curve.tool}: {text}." for curve in curves for text in curve.warnings)
-    faults = [
-        f"line {point.line}, {cell}: {point.fault}"
-        for cell, found in readings.items()
-        for _, point in found
-        if point.fault
-    ]
-    if len(faults) > MAX_WARNINGS:
-        faults[MAX_WARNINGS:] = [f"{len(faults) - MAX_WARNINGS} more are so. See the report."]
-    apart = dict.fromkeys(str(cell.machine) for cell in readings if cell.machine != machine)
-    if apart:
-        faults.append(f"repeats that disagree are kept apart, as {', '.join(list(apart)[:5])}.")
-    return [*general, *faults]

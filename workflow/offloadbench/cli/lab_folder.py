@@ -10,11 +10,11 @@ from offloadbench.errors import BadInput
 from offloadbench.kinds.engines import ENGINES
 from offloadbench.spec.catalogue import named_files
 from offloadbench.spec.lab import load_lab
-from offloadbench.spec.schemas import MODELS, schema_of
-from offloadbench.spec.study import load_study
 from offloadbench.spec.target import find_target, load_target
 from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.store.run import write_atomically
+from offloadbench.study.schemas import MODELS, schema_of
+from offloadbench.study.study import load_study
 
 STARTER = Path(__file__).with_name("starter")
 

@@ -6,19 +6,18 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from offloadbench.analysis.alarms import Alarm, by_cause, judge
 from offloadbench.errors import BadInput
+from offloadbench.history import words
+from offloadbench.history.alarms import Alarm, by_cause, judge
+from offloadbench.history.dashboard import draw_dashboard
+from offloadbench.history.series import History
+from offloadbench.history.series_csv import read_csv_history
+from offloadbench.history.stored_runs import read_history
 from offloadbench.names import quoted
-from offloadbench.report import alarms as words
-from offloadbench.report.dashboard import render_dashboard
-from offloadbench.report.index import write_index
 from offloadbench.report.words import plural
-from offloadbench.store.history import read_history
 from offloadbench.store.night import Acceptance, Acceptances
 from offloadbench.store.records import write_record
 from offloadbench.store.run import DASHBOARD, RESULTS
-from offloadbench.store.series import History
-from offloadbench.store.series_csv import read_csv_history
 
 
 def _read(file: Path | None) -> History:
@@ -31,10 +30,6 @@ def _read(file: Path | None) -> History:
             "change to the lab's folder, or name a CSV file."
         )
     return history
-
-
-def draw(history: History, alarms: list[Alarm]) -> None:
-    write_index(DASHBOARD.parent, render_dashboard(history, alarms))
 
 
 def regress(file: Path | None, as_json: bool) -> int:
@@ -50,7 +45,7 @@ def regress(file: Path | None, as_json: bool) -> int:
     if unconfirmed := len(alarms) - len(raised):
         print(f"Left out: {plural(unconfirmed, 'unconfirmed change')}.", file=sys.stderr)
     if file is None:
-        draw(history, alarms)
+        draw_dashboard(history, alarms)
         print(f"Dashboard: {DASHBOARD.absolute()}", file=sys.stderr)
     return int(any(alarm.stands for alarm in alarms))
 
@@ -88,4 +83,4 @@ def accept(patterns: list[str], reason: str, file: Path | None) -> None:
     for alarm in chosen.values():
         print(words.printable(f"Accepted {alarm.series.name}: {words.size(alarm)}"))
     if file is None:
-        draw(history, judge(history))
+        draw_dashboard(history, judge(history))

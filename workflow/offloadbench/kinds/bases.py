@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Evidence, Metrics, Note, Sample, Topic
+from offloadbench.kinds.profiles import profile_metrics
 from offloadbench.kinds.workloads import workload_of
 from offloadbench.kinds.workloads.units import CONDITIONS, CYCLE_METRICS, OTHERS_CPU
 from offloadbench.kinds.workloads.workload import Workload
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.lab import Machine
-from offloadbench.store.profiles import profile_metrics
 
 _CPU_METRICS = ("cpu", OTHERS_CPU, "cpu_frequency", "temperature")
 

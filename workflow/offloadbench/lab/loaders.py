@@ -12,7 +12,7 @@ from offloadbench.errors import OffloadbenchError
 from offloadbench.lab.agent import Skipped, shell_call, upload
 from offloadbench.lab.checkup import NODES
 from offloadbench.lab.families import family_of
-from offloadbench.lab.outside import run_command
+from offloadbench.lab.power_and_console import run_command
 from offloadbench.lab.root import as_root
 from offloadbench.lab.shell import Shell
 from offloadbench.spec.lab import Machine

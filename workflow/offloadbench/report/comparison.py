@@ -16,7 +16,6 @@ from offloadbench.analysis.axes import AXES, but_for, group, varying
 from offloadbench.analysis.comparison import SET_UP_AXES, change, matched, set_up_axes
 from offloadbench.errors import BadInput
 from offloadbench.kinds.workloads import WORKLOADS
-from offloadbench.report import canvas, ceilings, figures
 from offloadbench.report.blocks import (
     Block,
     Claim,
@@ -29,15 +28,10 @@ from offloadbench.report.blocks import (
     flagged,
     size_of,
 )
+from offloadbench.report.drawing import canvas, ceilings, figures
 from offloadbench.report.exhibits import write_page
 from offloadbench.report.results import Results
-from offloadbench.report.words import (
-    describe,
-    joined,
-    number,
-    plural,
-    unit_suffix,
-)
+from offloadbench.report.words import describe, joined, number, plural, unit_suffix
 from offloadbench.store.records import Manifest
 from offloadbench.store.result import Result
 from offloadbench.store.run import Run

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from offloadbench.report import canvas, exports
 from offloadbench.report.blocks import Block, Drawing, Exhibit, Table
-from offloadbench.report.parallel import map_on_all_cores
+from offloadbench.report.drawing import canvas, exports
+from offloadbench.report.drawing.parallel import map_on_all_cores
 from offloadbench.report.templates import templates
 from offloadbench.store.run import write_atomically
 

@@ -1,1 +1,1 @@
-"""What the user asks for: studies, targets, variants and the lab, validated."""
+"""What the user's files say of machines, targets and variants, validated."""

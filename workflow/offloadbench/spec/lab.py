@@ -19,8 +19,8 @@ from offloadbench.errors import BadInput
 from offloadbench.names import fold, quoted, unknown
 from offloadbench.spec.cell import Cell
 from offloadbench.spec.document import KeyProblem, Model, read_document
+from offloadbench.spec.external_engines import Engines
 from offloadbench.spec.fields import Command, LocalFile, LocalPath, MachineFolder, Name, one_of
-from offloadbench.spec.foreign import Engines
 from offloadbench.spec.target import Target, find_target, load_target, shipped_targets
 from offloadbench.spec.tunnels import INNER_ADDRESSES
 from offloadbench.spec.units import parse_seconds

@@ -57,7 +57,7 @@ class Fabric(Model):
         return self.model_copy(update={"clock_mhz": clock_mhz, "bus_bits": bus_bits})
 
 
-class Guesses(Model):
+class TimeEstimates(Model):
     """Rates in MB/s that set a run's estimates and deadlines. They enter no result."""
 
     cipher: Positive = 15
@@ -74,7 +74,7 @@ class Target(Extendable):
     # A copy of the machine's root file system, to link against. None links statically.
     sysroot: LocalPath | None = None
     fabric: Fabric | None = None
-    guesses: Guesses = Guesses()
+    guesses: TimeEstimates = TimeEstimates()
 
 
 def is_native(architecture: str) -> bool:

@@ -10,7 +10,7 @@ UNTUNNELLED, TLS, SSH, OPENVPN, IPSEC, WIREGUARD = (
     "ipsec",
     "wireguard",
 )
-NONE, CBC, CBC_HMAC, GCM, CHAPOLY = LADDER = (
+NONE, CBC, CBC_HMAC, GCM, CHAPOLY = TUNNEL_CIPHERS = (
     "none",
     "aes-256-cbc",
     "aes-256-cbc-hmac-sha256",
@@ -19,7 +19,7 @@ NONE, CBC, CBC_HMAC, GCM, CHAPOLY = LADDER = (
 )
 # What scp long chose by default. It is measured only where a study names it.
 CTR_HMAC = "aes-128-ctr-hmac-sha256"
-PROTECTIONS = (*LADDER, CTR_HMAC)
+PROTECTIONS = (*TUNNEL_CIPHERS, CTR_HMAC)
 SATURATING, PACED = PACINGS = ("saturating", "paced")
 # Where the wall clock means nothing, a file only proves that the tunnel works.
 PROOF_BYTES = 2**20
@@ -43,8 +43,8 @@ TUNNELS = {
     UNTUNNELLED: Kind((NONE,)),
     TLS: Kind((CBC_HMAC, GCM, CHAPOLY), uses_openssl=True, shakes_hands=True),
     SSH: Kind((CBC_HMAC, GCM, CHAPOLY, CTR_HMAC), uses_openssl=True),
-    OPENVPN: Kind(LADDER, uses_openssl=True, shakes_hands=True),
-    IPSEC: Kind(LADDER),
+    OPENVPN: Kind(TUNNEL_CIPHERS, uses_openssl=True, shakes_hands=True),
+    IPSEC: Kind(TUNNEL_CIPHERS),
     WIREGUARD: Kind((CHAPOLY,)),
 }
 

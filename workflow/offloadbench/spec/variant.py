@@ -8,13 +8,13 @@ from pydantic import Field
 
 from offloadbench import paths
 from offloadbench.spec.catalogue import named_files
-from offloadbench.spec.cell import FOREIGN_KINDS, SOFT_CPU, SOFTWARE
+from offloadbench.spec.cell import EXTERNAL_KINDS, SOFT_CPU, SOFTWARE
 from offloadbench.spec.document import Model, read_document
 from offloadbench.spec.fields import Cycles, Identifier, Positive
 
 BUS_WIDTHS = (32, 64, 128, 256)
 # A variant's file cannot take the name of these engines.
-_RESERVED = (*SOFTWARE, *SOFT_CPU, *FOREIGN_KINDS)
+_RESERVED = (*SOFTWARE, *SOFT_CPU, *EXTERNAL_KINDS)
 SHELL_DEFAULTS = {"Dma": 1, "AddressBits": 32}
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, fields, replace
 from offloadbench.kinds.bases import BASES
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Note, Sample
+from offloadbench.kinds.profiles import caveats
 from offloadbench.kinds.workloads import effective_path, workload_of
 from offloadbench.spec.cell import INTERRUPT, SIMULATED, Cell
-from offloadbench.store.profiles import caveats
 from offloadbench.store.records import (
     Attempt,
-    Entry,
     Manifest,
+    PlannedCell,
     Synthesis,
     read_record,
     synthesis_file,
@@ -26,7 +26,7 @@ from offloadbench.store.samples import latest_attempt, read_samples
 
 @dataclass(frozen=True)
 class Measurement:
-    planned: Entry
+    planned: PlannedCell
     # Its axes and its state, with no metric yet.
     row: Result
     # Metric -> round -> value. A metric that no sample could give has no rounds.
@@ -42,7 +42,7 @@ def read_measurements(run: Run, manifest: Manifest) -> dict[str, Measurement]:
     return {each.id: _read(run, each, targets) for each in manifest.cells}
 
 
-def _read(run: Run, planned: Entry, targets: Mapping[str, str]) -> Measurement:
+def _read(run: Run, planned: PlannedCell, targets: Mapping[str, str]) -> Measurement:
     cell, basis = planned.cell, BASES[planned.basis]
     attempt = latest_attempt(run, planned.id) if planned.inputs else None
     if attempt and attempt.inputs != planned.inputs:
@@ -74,7 +74,7 @@ def _notes(cell: Cell, samples: list[Sample]) -> list[Note]:
     return [*map(Note, dict.fromkeys(texts)), *engine_of(cell).notes(samples), *usual]
 
 
-def row_of(planned: Entry, targets: Mapping[str, str]) -> Result:
+def row_of(planned: PlannedCell, targets: Mapping[str, str]) -> Result:
     """The cell's axes, with their defaults filled in. `targets` gives each machine's."""
     cell = planned.cell
     axes = {column_of(each.name): getattr(cell, each.name) for each in fields(cell)}
@@ -94,7 +94,9 @@ def row_of(planned: Entry, targets: Mapping[str, str]) -> Result:
     )
 
 
-def _with_state(row: Result, planned: Entry, attempt: Attempt | None, has_samples: bool) -> Result:
+def _with_state(
+    row: Result, planned: PlannedCell, attempt: Attempt | None, has_samples: bool
+) -> Result:
     if attempt:
         row = replace(row, attempt=attempt.name, environment=attempt.environment)
     if planned.skipped:

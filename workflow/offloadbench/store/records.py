@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, computed_field, model_validator
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from offloadbench.errors import BadInput
 from offloadbench.kinds.engines import engine_of
@@ -30,7 +30,7 @@ class Attempt(BaseModel):
     stopped: Literal["converged", "budget", "deterministic", "once"] | None = None
 
 
-class Entry(BaseModel):
+class PlannedCell(BaseModel):
     """A cell, with the ids of the other cells that its figures rest on."""
 
     id: str
@@ -44,7 +44,7 @@ class Entry(BaseModel):
     inputs: str | None = None
     simulations: list[str] = []
     # The cell that measures what is not crypto: a file's I/O, or the rest of a handshake.
-    passthrough: str | None = None
+    host_cell: str | None = Field(None, alias="passthrough")
     # Stage -> MB/s.
     ceilings: dict[str, float] = {}
     # Stage -> the cell that times it alone.
@@ -86,7 +86,7 @@ class Manifest(BaseModel):
     boards: dict[str, dict[str, Any]]
     variants: dict[str, str]
     artefacts: dict[str, str] = {}
-    cells: list[Entry]
+    cells: list[PlannedCell]
     # The names of its files in synthesis/.
     designs: list[str] = []
 
@@ -113,7 +113,9 @@ R = TypeVar("R", bound=BaseModel)
 
 
 def write_record(file: Path, record: BaseModel) -> None:
-    write_atomically(file, record.model_dump_json(indent=1, exclude_none=True) + "\n")
+    write_atomically(
+        file, record.model_dump_json(indent=1, exclude_none=True, by_alias=True) + "\n"
+    )
 
 
 def read_json(file: Path) -> dict[str, Any]:

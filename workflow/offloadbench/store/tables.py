@@ -15,10 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 from offloadbench.errors import BadInput
-from offloadbench.store.records import (
-    Synthesis,
-    check_format,
-)
+from offloadbench.store.records import Synthesis, check_format
 from offloadbench.store.run import Run, write_atomically
 
 _TEXT, _WHOLE, _REAL = "str", "Int64", "float64"

@@ -15,7 +15,7 @@ from offloadbench.names import unknown
 from offloadbench.spec.cell import NOISA, OPENSSL, PROVIDER, Cell
 from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.handshakes import HANDSHAKES
-from offloadbench.spec.target import Guesses
+from offloadbench.spec.target import TimeEstimates
 from offloadbench.spec.variant import load_variant
 
 
@@ -107,7 +107,7 @@ class ConnectionRate(Workload):
             )
         return found
 
-    def request_seconds(self, cell: Cell, guesses: Guesses) -> float:
+    def request_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:
         handshake = HANDSHAKES[str(cell.algorithm)]
         # One more for the client's share of the work.
         each = (handshake.exponentiations + 1) * exponentiation_cost(handshake.exponentiation_bits)

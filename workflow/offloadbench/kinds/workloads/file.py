@@ -16,7 +16,7 @@ from offloadbench.kinds.workloads.requests import rate_metrics
 from offloadbench.kinds.workloads.sink import Sink
 from offloadbench.kinds.workloads.workload import Workload
 from offloadbench.spec.cell import OPENSSL, Cell
-from offloadbench.spec.target import Guesses
+from offloadbench.spec.target import TimeEstimates
 
 DEFAULT_SHAPE: dict[str, Any] = {"mode": "blocking", "workers": 1, "chunk": 256 * 1024}
 
@@ -101,12 +101,12 @@ class File(Workload):
             found["cipher_throughput"] = cell.size / seconds / 1e6 if seconds else None
         return found
 
-    def request_seconds(self, cell: Cell, guesses: Guesses) -> float:
+    def request_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:
         size, storage = cell.size or 0, guesses.tmpfs if cell.folder == "tmpfs" else guesses.disk
         slowed = size / cell.storage_rate if cell.storage_rate else 0
         return super().request_seconds(cell, guesses) + size / storage / 1e6 + slowed
 
-    def bytes_written(self, cell: Cell, guesses: Guesses, samples: int) -> float:
+    def bytes_written(self, cell: Cell, guesses: TimeEstimates, samples: int) -> float:
         if cell.folder in (None, "tmpfs"):
             return 0
         each_sample = 1 if cell.output else self.repeats(cell, guesses)

@@ -20,10 +20,9 @@ from offloadbench.names import unknown
 from offloadbench.spec.cell import OPENSSL, PROVIDER, XFRM, Cell
 from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.lab import LOCAL, Machine
-from offloadbench.spec.target import Guesses
+from offloadbench.spec.target import TimeEstimates
 from offloadbench.spec.tunnels import (
     IPSEC,
-    LADDER,
     MAX_FILE_BYTES,
     MAX_PING_BYTES,
     MIN_PING_BYTES,
@@ -31,6 +30,7 @@ from offloadbench.spec.tunnels import (
     PACED,
     PROTECTIONS,
     SATURATING,
+    TUNNEL_CIPHERS,
     TUNNELS,
     WIREGUARD,
     cipher_of,
@@ -117,7 +117,7 @@ class Tunnelled(Workload):
 
 
 class Traffic(Tunnelled):
-    default_algorithms = LADDER
+    default_algorithms = TUNNEL_CIPHERS
 
     def check_entry(self, axes: Axes) -> None:
         if others := [name for name in axes.get("algorithm", []) if name not in PROTECTIONS]:
@@ -145,7 +145,7 @@ class Traffic(Tunnelled):
         cipher = cipher_of(str(cell.tunnel), str(cell.algorithm))
         return super().core_cycles(replace(cell, algorithm=cipher, op=cell.op or "encrypt"))
 
-    def sample_seconds(self, cell: Cell, guesses: Guesses) -> float:
+    def sample_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:
         rate = min(guesses.cipher * 1e6 / _SLOWDOWN, (cell.link_rate or math.inf) / 8)
         return _SET_UP_SECONDS + (cell.size or 0) * (1 if self.includes_io else PINGS) / rate
 
@@ -185,7 +185,7 @@ class TunnelHandshakes(Tunnelled, ConnectionRate):
             return None
         return f"Handshakes are not counted through {cell.tunnel}. Use {' or '.join(others)}."
 
-    def sample_seconds(self, cell: Cell, guesses: Guesses) -> float:
+    def sample_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:
         window = SAMPLE_SECONDS * STRETCH.get(cell.pacing or "", 0)
         return _SET_UP_SECONDS + super().sample_seconds(cell, guesses) + window
 

@@ -1,6 +1,6 @@
 """The metrics that several workloads share, and their units in summary.csv."""
 
-from offloadbench.store.profiles import PROFILE_UNITS
+from offloadbench.kinds.profiles import PROFILE_UNITS
 
 CYCLE_METRICS = ("compute_cycles", "input_stall_cycles", "output_stall_cycles", "setup_cycles")
 SHARED_UNITS = {

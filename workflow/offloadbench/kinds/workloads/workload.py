@@ -16,7 +16,7 @@ from offloadbench.spec.cell import AFTER, DIRECT, PASSTHROUGH, XFRM, Cell
 from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.lab import Machine
-from offloadbench.spec.target import Guesses
+from offloadbench.spec.target import TimeEstimates
 from offloadbench.spec.tunnels import IPSEC
 
 # The time that the agent takes to start.
@@ -105,21 +105,21 @@ class Workload(ABC):
         """A cell gets those that hold for at least half of its samples."""
         yield from ()
 
-    def request_seconds(self, cell: Cell, guesses: Guesses) -> float:
+    def request_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:
         """A guess. It sets estimates and deadlines, and enters no result."""
         cost = ALGORITHMS[cell.algorithm].cost if cell.algorithm else 1
         return (cell.size or 0) * cost / guesses.cipher / 1e6
 
-    def repeats(self, cell: Cell, guesses: Guesses) -> int:
+    def repeats(self, cell: Cell, guesses: TimeEstimates) -> int:
         """The requests that fill a sample, and one for the warm-up and the check."""
         once = self.request_seconds(cell, guesses)
         return 1 + math.ceil(SAMPLE_SECONDS / once) if once else 0
 
-    def sample_seconds(self, cell: Cell, guesses: Guesses) -> float:
+    def sample_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:
         work = self.repeats(cell, guesses) * self.request_seconds(cell, guesses)
         return START_SECONDS + max(SAMPLE_SECONDS, work)
 
-    def bytes_written(self, cell: Cell, guesses: Guesses, samples: int) -> float:
+    def bytes_written(self, cell: Cell, guesses: TimeEstimates, samples: int) -> float:
         return 0
 
     def core_cycles(self, cell: Cell) -> float:

@@ -1,0 +1,77 @@
+/* Our hardware, through the user-space driver. */
+#include <stdlib.h>
+
+#include "../core/record.h"
+#include "../engines/engine.h"
+#include "hardware.h"
+
+struct hardware_session {
+    struct session base;
+    struct accel_session *accel;
+};
+
+static struct accel_session *accel_of(const struct session *session)
+{
+    return ((const struct hardware_session *)session)->accel;
+}
+
+static struct session *open_session(const struct task *task)
+{
+    if (task->driver_id == NOT_IN_DRIVER)
+        fail("our driver has no %s", task->algorithm);
+    struct accel_key key = {task->driver_id, task->decrypt, task->key, task->key_bytes};
+    struct hardware_session *own = allocate(sizeof *own);
+    need_driver(accel_session_open(hardware(), &key, &own->accel), "set the key");
+    own->base = (struct session){&direct_engine, task, accel_has_sink(own->accel), NULL};
+    return &own->base;
+}
+
+static void close_session(struct session *session)
+{
+    accel_session_close(accel_of(session));
+    free(session);
+}
+
+static void begin(struct session *session, const uint8_t *iv)
+{
+    const struct task *task = session->task;
+    need_driver(accel_begin(accel_of(session), task->iv_bytes ? iv : NULL, task->associated,
+                            task->associated_bytes),
+                "begin a message");
+}
+
+static void submit(struct session *session, const uint8_t *in, uint8_t *out, size_t length)
+{
+    out = session->task->has_output ? out : NULL;
+    enum accel_status status = accel_submit(accel_of(session), in, out, length);
+    if (status == ACCEL_BAD_ARGUMENT && session->task->is_operation)
+        fail(BASE_TOO_LARGE);
+    need_driver(status, "submit a request");
+}
+
+static void wait_for_requests(struct session *session)
+{
+    need_driver(accel_wait(accel_of(session)), "complete a request");
+}
+
+static bool finish(struct session *session, uint8_t *result)
+{
+    enum accel_status status = accel_finish(accel_of(session), result);
+    if (status == ACCEL_BAD_TAG)
+        return false;
+    need_driver(status, "finish a message");
+    return true;
+}
+
+const struct engine direct_engine = {
+    .name = "direct",
+    .open = open_session,
+    .close = close_session,
+    .begin = begin,
+    .submit = submit,
+    .finish = finish,
+    .wait = wait_for_requests,
+    .now_ns = hardware_now_ns,
+    .clear_counters = hardware_clear_counters,
+    .record_counters = hardware_record_counters,
+};

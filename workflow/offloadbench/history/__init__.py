@@ -1,0 +1,1 @@
+"""Results over many runs: their series, changes, alarms and dashboard."""

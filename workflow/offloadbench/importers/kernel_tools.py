@@ -1,0 +1,71 @@
+"""`cryptsetup benchmark`, and cryptodev's `speed`, `sha_speed` and `async_speed`."""
+
+import re
+from collections.abc import Iterator
+
+from offloadbench.importers.curve import Curve, Lines, Point, plain
+from offloadbench.spec.cell import CRYPTODEV, KERNEL
+from offloadbench.store.notation import Unreadable
+
+# The kernel chose the driver, and the tool does not say which.
+UNNAMED = f"{KERNEL}:unnamed"
+# cryptsetup hands its buffer to AF_ALG in pieces of this size.
+CRYPTSETUP_BYTES = 65536
+# Its locale sets the decimal mark and the word for MiB/s.
+_RATE = r"(?:(\d{1,9}(?:[.,]\d+)?) ?\w+/\w+|\S+)"
+_CIPHER = re.compile(rf"(\w[\w,]*)-(\w[\w:-]*) (\d{{2,4}}) ?b(?:its?)? {_RATE} {_RATE}", re.I)
+_OLD_PBKDF = re.compile(r"PBKDF2-\S+ \d+ iterations per second$", re.I)
+_OLD = "the first releases of cryptsetup 1.6 divided by CPU time, which inflates offload"
+
+_TESTING = re.compile(r"Testing (?:.* with )?([\w-]+) (cipher|hash)\b", re.I)
+_DRIVER = re.compile(r"got \S+ with driver (\S+)", re.I)
+_CHUNKS = re.compile(r"in chunks of ([1-9]\d{0,9}) bytes", re.I)
+# Early releases wrote Mb for megabytes.
+_DONE = re.compile(r"secs: (\d{1,9}[.,]\d+) ([kmgt]?)(i?)b(?:ytes)?/sec", re.I)
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def cryptsetup(lines: Lines) -> Iterator[Curve]:
+    is_old = False
+    for number, line in lines:
+        if "pbkdf2-" in line.lower() and "iterations" in line.lower():
+            is_old = bool(_OLD_PBKDF.search(line))
+        if not (found := _CIPHER.match(line)):
+            continue
+        cipher, mode, bits = found[1], found[2].lower().split("-")[0], int(found[3])
+        # XTS has two keys, and goes by the length of one.
+        name = plain(f"{cipher}-{bits // 2 if mode == 'xts' else bits}-{mode}")
+        for op, rate in (("encrypt", found[4]), ("decrypt", found[5])):
+            if rate and _number(rate):
+                curve = Curve("cryptsetup benchmark", UNNAMED, name, op, warnings=[_OLD] * is_old)
+                curve.points[CRYPTSETUP_BYTES] = Point(number, _number(rate) * 2**20)
+                yield curve
+
+
+def cryptodev(lines: Lines) -> Iterator[Curve]:
+    curves: list[Curve] = []
+    size = None
+    for number, line in lines:
+        if found := _TESTING.search(line):
+            op = "digest" if found[2].lower() == "hash" else "encrypt"
+            name = "null-cipher" if plain(found[1]) == "null" else plain(found[1])
+            curves.append(Curve("cryptodev's speed test", UNNAMED, name, op, CRYPTODEV))
+        elif (found := _DRIVER.search(line)) and curves:
+            curves[-1].engine = f"{KERNEL}:{plain(found[1])}"
+        if found := _CHUNKS.search(line):
+            size = int(found[1])
+        # The kernel's messages may come between the two halves of a line.
+        if (found := _DONE.search(line)) and size:
+            # Its headings go to the standard error, which a redirection loses.
+            if not curves or size in curves[-1].points:
+                raise Unreadable(
+                    number, "no `Testing … cipher` line says what was timed. Capture it with 2>&1."
+                )
+            scale = (1024 if found[3] else 1000) ** " kmgt".index(found[2].lower() or " ")
+            if rate := _number(found[1]) * scale:
+                curves[-1].points[size] = Point(number, rate)
+            size = None
+    return (curve for curve in curves if curve.points)

@@ -1,0 +1,173 @@
+"""Streams a file through an engine, as `openssl enc` would."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from offloadbench.build.agent import Toolchain, ensure_agent
+from offloadbench.errors import BadInput, OffloadbenchError
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
+from offloadbench.kinds.engines.hardware import missing_op
+from offloadbench.lab import locks
+from offloadbench.lab.agent import Agent, Skipped
+from offloadbench.lab.shell import LocalShell
+from offloadbench.measure.engines import Engine, simulated_engine, software_engine
+from offloadbench.measure.password import Password, read_salt, write_salt
+from offloadbench.names import fold, unknown
+from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, PASSTHROUGH, SOFTWARE, Cell
+from offloadbench.spec.target import DEFAULT_BOARD, shipped_boards
+from offloadbench.spec.variant import variant_names
+
+STANDARD_STREAM = Path("-")
+
+
+def crypt(
+    engine: str,
+    algorithm: str,
+    decrypt: bool,
+    key: str,
+    iv: str,
+    source: Path,
+    destination: Path,
+    password: str | None = None,
+    iterations: int | None = None,
+) -> None:
+    engine, name = fold(engine), fold(algorithm)
+    if engine not in (known := [*SOFTWARE, *variant_names()]):
+        raise BadInput(unknown("engine", engine, known))
+    if name not in ALGORITHMS:
+        raise BadInput(unknown("algorithm", name, ALGORITHMS))
+    if password is None:
+        if iterations is not None:
+            raise BadInput("--iter is for a password. Add --pass, or leave it out.")
+        secret, options = None, _task(engine, ALGORITHMS[name], decrypt, key, iv)
+    else:
+        _check_for_password(engine, ALGORITHMS[name], key, iv)
+        secret = Password.read(password, iterations)
+    hold_back = decrypt and ALGORITHMS[name].shape is Shape.AEAD
+    try:
+        with _reading(source) as reader, _writing(destination, hold_back) as writer:
+            if secret:
+                salt = read_salt(reader, source) if decrypt else write_salt(writer)
+                options = _task(
+                    engine, ALGORITHMS[name], decrypt, *secret.derive(salt, ALGORITHMS[name])
+                )
+            with locks.working():
+                ready = _engine(engine)
+            words = [f"{name}={value}" for name, value in {**options, **ready.options}.items()]
+            done = subprocess.run(
+                [ready.agent.path, "crypt", "deadline=0", *words],
+                stdin=reader,
+                stdout=writer,
+                stderr=subprocess.PIPE,
+                env={**os.environ, **ready.agent.variables},
+                errors="replace",
+            )
+            if done.returncode:
+                cause = done.stderr.strip().removeprefix("agent: ") or "the output was closed."
+                hint = " Check the password and --iter too." if secret and decrypt else ""
+                raise OffloadbenchError(f"{source}: {cause}{hint}")
+    except OSError as error:
+        file = source if error.filename == str(source) else destination
+        raise BadInput(f"{file}: {error.strerror}. Check the path.") from None
+
+
+def _check_for_password(engine: str, algorithm: Algorithm, key: str, iv: str) -> None:
+    if key or iv:
+        raise BadInput("--pass gives the key and the IV. Leave out --key and --iv.")
+    if not algorithm.encrypts:
+        raise BadInput(f"{algorithm.name} is no cipher, and takes no password. Leave out --pass.")
+    if engine == PASSTHROUGH:
+        raise BadInput(f"{PASSTHROUGH} only copies, and would protect nothing. Leave out --pass.")
+
+
+def _task(engine: str, algorithm: Algorithm, decrypt: bool, key: str, iv: str) -> dict[str, object]:
+    op = "decrypt" if decrypt else algorithm.ops[0]
+    if op not in algorithm.ops:
+        raise BadInput(f"{algorithm.name} cannot decrypt. Leave out --decrypt.")
+    if engine not in SOFTWARE and (reason := missing_op(engine, algorithm.name, op)):
+        raise BadInput(reason)
+    key = _hex("--key", key, algorithm.key_lengths, algorithm)
+    iv = _hex("--iv", iv, range(algorithm.iv_bytes, algorithm.iv_bytes + 1), algorithm)
+    if problem := algorithm.key_problem(bytes.fromhex(key)):
+        raise BadInput(f"--key: {problem}")
+    if engine == PASSTHROUGH:
+        print(f"{PASSTHROUGH} only copies: the output is the input.", file=sys.stderr)
+        return {"algorithm": "copy", "op": "copy"}
+    return {"algorithm": algorithm.name, "op": op, "key": key, "iv": iv}
+
+
+def _hex(flag: str, text: str, lengths: range, algorithm: Algorithm) -> str:
+    """Spaces, colons and 0x are how keys get pasted. A short one is refused, never padded."""
+    digits = re.sub(r"0x|[\s:]", "", text.lower())
+    if not re.fullmatch(r"[0-9a-f]*", digits):
+        raise BadInput(f"{flag} is not hexadecimal. Use only the digits 0-9 and a-f.")
+    if lengths[-1] == 0:
+        if digits:
+            print(f"{algorithm.name} has no use for {flag}.", file=sys.stderr)
+        return ""
+    if len(digits) % 2 or len(digits) // 2 not in lengths:
+        wanted = " to ".join(dict.fromkeys([str(2 * lengths[0]), str(2 * lengths[-1])]))
+        raise BadInput(
+            f"{flag} has {len(digits)} hexadecimal digits. Give {wanted} for {algorithm.name}."
+        )
+    return digits
+
+
+def _engine(name: str) -> Engine:
+    if name not in SOFTWARE:
+        return simulated_engine(
+            Cell("file", name, board=DEFAULT_BOARD), shipped_boards()[DEFAULT_BOARD].running(name)
+        )
+    binary = ensure_agent(Toolchain(DEFAULT_COMPILER, sysroot=Path("/")))
+    agent = Agent(LocalShell(), str(binary))
+    try:
+        return software_engine(Cell("file", name), agent)
+    except Skipped:
+        # The CPU lacks the instructions, so OpenSSL already does without them.
+        return software_engine(Cell("file", OPENSSL), agent)
+
+
+def _reading(source: Path) -> IO[bytes]:
+    return sys.stdin.buffer if source == STANDARD_STREAM else source.open("rb")
+
+
+@contextmanager
+def _writing(destination: Path, hold_back: bool) -> Iterator[IO[bytes]]:
+    """A failure leaves a file as it was. `hold_back` keeps unproved plaintext from a pipe too."""
+    is_stream = destination == STANDARD_STREAM or (
+        destination.exists() and not destination.is_file()
+    )
+    if not is_stream:
+        with _replacing(destination.resolve()) as stream:
+            yield stream
+        return
+    with sys.stdout.buffer if destination == STANDARD_STREAM else destination.open("wb") as stream:
+        if not hold_back:
+            yield stream
+            return
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+            spool.seek(0)
+            shutil.copyfileobj(spool, stream)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[IO[bytes]]:
+    partial = file.with_name(f".offloadbench-{os.getpid()}.partial")
+    try:
+        with partial.open("xb") as stream:
+            if file.exists():
+                shutil.copymode(file, partial)
+            yield stream
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)

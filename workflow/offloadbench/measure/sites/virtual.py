@@ -1,0 +1,98 @@
+"""The virtual board as a site. It is reached as any machine is, but is not timed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from offloadbench.build import verilator
+from offloadbench.build.board import ensure_board
+from offloadbench.build.kernel import Kernel
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.evidence import Sample
+from offloadbench.lab import drivers, locks
+from offloadbench.lab.agent import shell_call
+from offloadbench.lab.shell import Shell, Unreachable
+from offloadbench.measure import external_engines
+from offloadbench.measure.engines import Engine
+from offloadbench.measure.sites.machine import MachineSite
+from offloadbench.spec.cell import AFALG, Cell
+from offloadbench.spec.lab import VIRTUAL
+
+if TYPE_CHECKING:
+    from offloadbench.lab.virtual import VirtualBoard
+
+# The kernel takes what is loaded already, so without this its software would depend on the order.
+_LOAD_FAST_SOFTWARE = "modprobe -a aes-arm-bs chacha-neon ghash-arm-ce sha1-arm-neon sha256-arm"
+
+
+@dataclass
+class VirtualSite(MachineSite):
+    single_sample = "once"
+    _board: "VirtualBoard | None" = None
+
+    def _boot(self) -> "VirtualBoard":
+        # It brings Fabric, which is slow to import.
+        from offloadbench.lab.virtual import VirtualBoard
+
+        # Even idle, it would disturb a timing of the controller.
+        self._exits.enter_context(locks.working())
+        board = VirtualBoard(self._once(ensure_board), self.machine.where)
+        self._exits.callback(board.close)
+        return board
+
+    def _connect(self) -> Shell:
+        self._board = self._boot()
+        shell = self._board.connect()
+        self._probe_again(shell)
+        return shell
+
+    def _kernel(self) -> Kernel:
+        return self._once(ensure_board).kernel
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        with locks.working():
+            yield
+
+    def engine(self, cell: Cell) -> Engine:
+        engine = super().engine(cell)
+        if cell.is_hardware:
+            # The cycles depend on the simulated memory too.
+            bus_bits = self._design(cell).fabric.bus_bits
+            engine.artefacts["design"] = verilator.simulation_hash(cell.engine, bus_bits)
+        return engine
+
+    def ready(self, cell: Cell) -> Sample:
+        if engine_of(cell).in_kernel:
+            self.session.once(shell_call, self.session.shell, _LOAD_FAST_SOFTWARE, 300)
+        if cell.engine not in self.machine.access.engines:
+            return super().ready(cell)
+        # Our own design and module stand in for the accelerator that the lab file describes.
+        super().ready(replace(cell, engine="suite", path=AFALG, board=VIRTUAL, compiler=None))
+        external_engines.prepare(cell, self.machine, self.session.root)
+        return {}
+
+    def _configure(self, cell: Cell) -> Sample:
+        session, design = self.session, self._design(cell)
+        assert self._board
+        if design is not session.design:
+            model = self._once(verilator.ensure_model, cell.engine, design.fabric.bus_bits)
+            session.bind(drivers.UNBOUND)
+            session.design = None
+            self._board.load(model, design.fabric.memory_latency_cycles)
+            session.design = design
+        return {}
+
+    def logs(self) -> dict[str, str]:
+        return super().logs() | ({"console": self._board.console()} if self._board else {})
+
+    def recover(self, loss: Unreachable, is_repeated: bool) -> None:
+        """The next visit boots another."""
+        self.close()
+
+    def close(self) -> None:
+        """All that was written goes with the board."""
+        with self._exits:
+            self._leave()
+            self._board = None

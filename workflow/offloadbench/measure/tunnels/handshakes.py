@@ -1,0 +1,127 @@
+"""The workload `connection-rate` across a link. The machine is the server."""
+
+import re
+from dataclasses import dataclass
+
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads.certificates import identity
+from offloadbench.measure.tunnels import openvpn
+from offloadbench.measure.tunnels.traffic import Timing
+from offloadbench.measure.tunnels.tunnel import (
+    IDENTITY,
+    INTERFACE,
+    ORDERS_PORT,
+    SOFTWARE,
+    TUNNEL_PORT,
+    Tunnel,
+)
+from offloadbench.spec.handshakes import HANDSHAKES, Handshake
+
+
+class HandshakeServer(Tunnel):
+    """Its `protection` names a handshake."""
+
+    @property
+    def handshake(self) -> Handshake:
+        return HANDSHAKES[self.protection]
+
+    @property
+    def offloaded_bytes(self) -> int:
+        """For each handshake."""
+        return self.handshake.exponentiated_bytes
+
+    def open(self) -> None:
+        for end in self.link.ends:
+            end.need_suite(self.handshake.suite)
+            end.write(IDENTITY, identity(self.handshake.rsa_bits))
+
+
+class TlsServer(HandshakeServer):
+    def server_options(self) -> dict[str, object]:
+        return {**self.client_options(), **self.offload.options}
+
+    def client_options(self) -> dict[str, object]:
+        return self.handshake.agent_options | {"identity": IDENTITY}
+
+    def check_stream(self, sample: Sample) -> None:
+        asked, wording = self.handshake, "{} with {} and {} bits"
+        self._expect(
+            wording.format(asked.suite, asked.exchange_bits, asked.signature_bits),
+            wording.format(sample["suite"], sample["exchange_bits"], sample["signature_bits"]),
+        )
+
+
+@dataclass
+class OpenVpnServer(HandshakeServer):
+    """Over TCP, where the server learns at once that a client has left. No data is carried."""
+
+    is_paced: bool = False
+
+    @property
+    def offloaded_bytes(self) -> int:
+        """OpenSSL keeps to itself the share of a DH group that is read from a file, as here."""
+        return super().offloaded_bytes - self.handshake.dh_bits // 8
+
+    def open(self) -> None:
+        (machine, peer), handshake = self.link.ends, self.handshake
+        super().open()
+        for end in self.link.ends:
+            end.need(openvpn="openvpn")
+            openvpn.need_suite(end, handshake.suite)
+            if handshake.has_short_keys:
+                end.write_openssl_settings(has_short_keys=True)
+        machine.need_root("An OpenVPN server")
+        machine.need_tun()
+        if dh_bits := handshake.dh_bits:
+            machine.generate("dh.pem", "dh-group", {"dh_bits": dh_bits})
+        relaxing = ":@SECLEVEL=0\ntls-cert-profile insecure" if handshake.has_short_keys else ""
+        shared = (
+            f"{openvpn.common_settings(self.patience)}port {TUNNEL_PORT}\nverb 3\n"
+            # Otherwise it would be TLS 1.3, with elliptic curves.
+            f"tls-version-max 1.2\ntls-groups secp256r1\ntls-cipher {handshake.suite}{relaxing}\n"
+        )
+        machine.write(
+            "openvpn.conf",
+            f"{shared}mode server\ntls-server\nproto tcp4-server\nlocal {machine.address}\n"
+            f"dev {INTERFACE}\ndev-type tun\n"
+            f"dh {'dh.pem' if dh_bits else 'none'}\nduplicate-cn\nreneg-sec 0\n",
+        )
+        peer.write(
+            "openvpn.conf",
+            f"{shared}tls-exit\nclient\nproto tcp4-client\nremote {machine.address}\n"
+            f"nobind\ndev null\nconnect-retry-max 1\nreneg-sec {int(self.is_paced)}\n",
+        )
+        offloading = self._through_provider("public-key")
+        machine.start("openvpn", f"exec {offloading}openvpn --config openvpn.conf")
+        self.driver = openvpn.version_in(
+            machine.await_text("openvpn", openvpn.READY, self.patience)
+        )
+
+    def server_options(self) -> dict[str, object]:
+        return dict(SOFTWARE)
+
+    def client_options(self) -> dict[str, object]:
+        return {"script": self.link.peer.in_surroundings("exec openvpn --config openvpn.conf")}
+
+    def close(self) -> Sample:
+        lines = self.link.machine.run("grep 'Control Channel:' openvpn.log || :")
+        found = set(re.findall(r"cipher \S+ (\S+), peer certificate: (\d+) bit", lines))
+        self._expect(
+            f"{self.handshake.suite} with {self.handshake.signature_bits} bits",
+            ", ".join(f"{suite} with {bits} bits" for suite, bits in sorted(found)),
+        )
+        return self._stop_and_count("openvpn")
+
+
+def shake_hands(tunnel: HandshakeServer, clients: int, is_paced: bool, timing: Timing) -> Sample:
+    machine, peer = tunnel.link.ends
+    shared = {"address": machine.address, "port": TUNNEL_PORT, "orders_port": ORDERS_PORT}
+    options = {**shared, "clients": clients, "patience": tunnel.patience}
+    serving = {**options, **tunnel.server_options(), "observer": timing.observer}
+    machine.start_agent("server", "handshake-server", serving)
+    machine.await_text("server", "listening at orders_port", tunnel.patience)
+    racing = {"sample_ns": timing.sample_ns, "paced": is_paced or None}
+    sample = peer.call("handshake-clients", {**options, **tunnel.client_options(), **racing})
+    served = machine.record_of("server")
+    tunnel.check_stream(sample)
+    return sample | served | {"carried": sample["all_handshakes"] * tunnel.offloaded_bytes}

@@ -1,0 +1,85 @@
+"""OpenVPN over UDP, from point to point, with its crypto in user space."""
+
+import re
+
+from offloadbench.kinds.evidence import Sample
+from offloadbench.kinds.workloads.certificates import identity
+from offloadbench.lab.agent import Skipped
+from offloadbench.measure.tunnels.end import End
+from offloadbench.measure.tunnels.tunnel import IDENTITY, INTERFACE, TUNNEL_PORT, Vpn
+from offloadbench.spec.tunnels import CBC, CBC_HMAC, CHAPOLY, GCM, NONE
+
+# The cipher, and the digest of its MAC.
+CIPHERS = {
+    NONE: ("none", "none"),
+    CBC: ("AES-256-CBC", "none"),
+    CBC_HMAC: ("AES-256-CBC", "SHA256"),
+    GCM: ("AES-256-GCM", "none"),
+    CHAPOLY: ("CHACHA20-POLY1305", "none"),
+}
+READY = "Initialization Sequence Completed"
+
+
+def common_settings(patience: int) -> str:
+    return (
+        f"ca {IDENTITY}\ncert {IDENTITY}\nkey {IDENTITY}\n"
+        f"suppress-timestamps\nhand-window {patience}\n"
+        "ignore-unknown-option disable-dco\ndisable-dco\n"
+    )
+
+
+def need_suite(end: End, suite: str) -> None:
+    """OpenVPN itself is asked: a static agent has another OpenSSL."""
+    listing = end.in_surroundings(f"openvpn --show-tls --tls-cipher {suite} 2>&1 || :")
+    if "Failed to set restricted TLS cipher list" in end.run(listing):
+        raise Skipped(
+            f"OpenVPN on {end.name} does not offer {suite}. "
+            "Choose another `algorithm`, or another machine."
+        )
+
+
+def version_in(log: str) -> str:
+    return str(re.findall(r"OpenVPN \d[\w.]*", log)[0])
+
+
+class OpenVpn(Vpn):
+    def open(self) -> None:
+        machine, peer = self.link.ends
+        for end in self.link.ends:
+            end.need(openvpn="openvpn")
+        self._prepare("OpenVPN")
+        for end in self.link.ends:
+            end.need_tun()
+            end.write(IDENTITY, identity())
+            end.write("openvpn.conf", self._settings(end))
+        peer.start("openvpn", "exec openvpn --config openvpn.conf")
+        peer.await_text("openvpn", "link remote", self.patience)
+        offloading = self._through_provider("ciphers digests")
+        machine.start("openvpn", f"exec {offloading}openvpn --config openvpn.conf")
+        for end in (peer, machine):
+            self.driver = version_in(end.await_text("openvpn", READY, self.patience))
+
+    def _settings(self, end: End) -> str:
+        other = self.link.other(end)
+        cipher, digest = CIPHERS[self.protection]
+        role = (
+            f"tls-client\nremote {other.address}\n"
+            if end is self.link.machine
+            else "tls-server\ndh none\n"
+        )
+        return (
+            f"{common_settings(self.patience)}{role}local {end.address}\nport {TUNNEL_PORT}\n"
+            f"dev {INTERFACE}\ndev-type tun\nifconfig {self.inner(end)} {self.inner(other)}\n"
+            # `cipher none` alone would still negotiate GCM.
+            f"data-ciphers {cipher}\nauth {digest}\nreneg-sec 0\nreneg-bytes 0\ntls-exit\n"
+            # At this level it names each key's algorithm as it sets the key.
+            "verb 4\n"
+        )
+
+    def close(self) -> Sample:
+        log = self.link.machine.log("openvpn")
+        ciphers = re.findall(r"Data Channel: Cipher '(.*?)' initialized|'--cipher (none)'", log)
+        digests = re.findall(r"Data Channel: Using .* message hash '(.*?)'", log) or ["none"]
+        negotiated = f"{''.join(ciphers[-1])} with {digests[-1]}" if ciphers else None
+        self._expect(" with ".join(CIPHERS[self.protection]), negotiated)
+        return self._stop_and_count("openvpn")

@@ -1,0 +1,1 @@
+"""Works out which cells a study has, which can run, and which still need samples."""

@@ -1,0 +1,50 @@
+"""Says what a plan will do."""
+
+from collections import Counter
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from offloadbench.plan.plan import SIMULATION, Plan
+from offloadbench.spec.units import format_amount, format_duration
+
+
+def guessed_seconds(plan: Plan) -> dict[str, float]:
+    """For each physical host."""
+    seconds: dict[str, float] = {}
+    for batch in plan.batches.values():
+        seconds[batch.host] = seconds.get(batch.host, 0) + sum(t.seconds for t in batch.tasks)
+    return seconds
+
+
+def announce(plan: Plan) -> None:
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    request = plan.request
+    console.print(f"Run {request.run.name}: {len(request.cells)} cells.")
+    if plan.batches:
+        console.print(_table(plan))
+        total = format_duration(max(guessed_seconds(plan).values()))
+        console.print(f"Estimated time: up to {total}, builds aside.")
+    for build in plan.builds.values():
+        console.print(f"To build: {build.what}.")
+    if plan.syntheses:
+        console.print(f"To synthesise, in minutes each: {', '.join(plan.syntheses)}.")
+    reasons = Counter(entry.skipped for entry in plan.cells.by_cell.values() if entry.asked)
+    del reasons[None]
+    for reason, cells in reasons.most_common(10):
+        console.print(f"Skipping {cells}: {reason}")
+
+
+def _table(plan: Plan) -> Table:
+    table = Table("Machine", box=box.SIMPLE_HEAD)
+    for heading in ("Cells to run", "Done", "Estimated time", "Written to storage"):
+        table.add_column(heading, justify="right")
+    totals = Counter(entry.cell.machine or SIMULATION for entry in plan.cells.sampled())
+    for place, total in totals.items():
+        batches = (batch for batch in plan.batches.values() if batch.place == place)
+        tasks = [task for batch in batches for task in batch.tasks]
+        seconds, written = sum(t.seconds for t in tasks), sum(t.written for t in tasks)
+        counts = (str(len(tasks)), str(total - len(tasks)))
+        table.add_row(place, *counts, format_duration(seconds), format_amount(written))
+    return table

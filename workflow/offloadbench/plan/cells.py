@@ -1,0 +1,184 @@
+"""A study's cells as the manifest lists them: what each rests on, and why it cannot run."""
+
+from functools import cache
+from pathlib import Path
+
+from offloadbench.build import soft_cpu, verilator
+from offloadbench.build.agent import agent_name, fetch_openssl, simulation_toolchain
+from offloadbench.build.board import board_builds
+from offloadbench.build.cache import cached_folder, require
+from offloadbench.build.kernel import module_code, module_name
+from offloadbench.errors import MissingTool
+from offloadbench.kinds.bases import BASES, basis_for
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.stages import BUS, CORE, FILE_IO, LINK
+from offloadbench.kinds.workloads import effective_path, workload_of
+from offloadbench.lab.families import needs_module
+from offloadbench.lab.probe import Probe
+from offloadbench.measure.artefacts import FabricDesign, kernel_of, toolchain_for
+from offloadbench.measure.external_engines import external_sources
+from offloadbench.measure.once import Once
+from offloadbench.plan.request import Request
+from offloadbench.plan.skip_reasons import skip_reason
+from offloadbench.plan.stage_cells import crossed_by, stages_of
+from offloadbench.spec.cell import KERNEL_PATHS, Cell, short_hash
+from offloadbench.spec.target import Fabric, boards
+from offloadbench.store.records import PlannedCell
+
+
+def boards_of(request: Request) -> dict[str, Fabric]:
+    machines = request.machines.values()
+    own = {each.target_name: each.target.fabric for each in machines if each.target.fabric}
+    return boards() | own
+
+
+@cache
+def _simulation_inputs(variant: str, bus_bits: int) -> tuple[str, str]:
+    if not cached_folder(verilator.model_name(variant, bus_bits)).is_dir():
+        require("verilator", "verilator")
+        require("c++", "g++")
+    return agent_name(simulation_toolchain()), verilator.simulation_hash(variant, bus_bits)
+
+
+class PlannedCells:
+    def __init__(self, request: Request, dry_run: bool) -> None:
+        self._request, self._dry_run = request, dry_run
+        self._once = Once()
+        self._boards = boards_of(request)
+        self._known: dict[object, object] = {}
+        self.by_cell: dict[Cell, PlannedCell] = {}
+        for cell in request.cells:
+            self._add(cell).asked = True
+        needed = set(self.by_cell)
+        for cell in request.cells if request.study.ceilings else ():
+            self._add_stages(self.by_cell[cell])
+        # These only explain the others, so they get the fewest samples and never stop a run.
+        self.stage_cells = set(self.by_cell) - needed
+
+    def fabric(self, cell: Cell) -> Fabric:
+        assert cell.board
+        return self._boards[cell.board].running(cell.engine)
+
+    def design(self, cell: Cell) -> FabricDesign:
+        assert cell.machine
+        return FabricDesign(self._request.machines[cell.machine], cell.engine, self.fabric(cell))
+
+    def sampled(self) -> list[PlannedCell]:
+        """Those with samples of their own."""
+        entries = self.by_cell.values()
+        return [
+            entry for entry in entries if not entry.skipped and not BASES[entry.basis].is_modelled
+        ]
+
+    def stamp(self, probes: dict[str, Probe]) -> None:
+        """Note what each cell's samples would be made from today."""
+        for entry in self.sampled():
+            cell = entry.cell
+            found = probes.get(cell.machine or "")
+            place = found and found.folders[cell.folder or "home"].path
+            machine = found and (found.environment, found.libraries, cell.folder and place)
+            data = cell.input and Path(cell.input).stat().st_mtime
+            entry.inputs = short_hash(self._known_sources(cell), machine, data)
+            if cell.tunnel and cell.machine:
+                access = self._request.machines[cell.machine].access
+                entry.inputs = short_hash(entry.inputs, access.address, access.peer_address)
+
+    def _sources(self, cell: Cell) -> object:
+        if engine_of(cell).is_soft_cpu:
+            return soft_cpu.simulator_name(), soft_cpu.firmware_name()
+        if cell.machine is None:
+            return self._simulation_sources(cell)
+        machine = self._request.machines[cell.machine]
+        if cell.is_hardware and not machine.drives(cell):
+            return self._simulation_sources(cell)
+        toolchain = toolchain_for(cell, machine)
+        if not self._dry_run:
+            self._once(fetch_openssl, toolchain)
+        agent = agent_name(toolchain)
+        if cell.engine in machine.access.engines:
+            agent = short_hash(agent, external_sources(cell, machine))
+        if not machine.is_virtual and not cell.is_hardware:
+            return agent
+        sources: list[object] = [agent, list(board_builds()) if machine.is_virtual else None]
+        if cell.is_hardware and machine.is_virtual:
+            sources += [
+                self._simulation_sources(cell),
+                effective_path(cell) in KERNEL_PATHS and module_code(),
+            ]
+        elif cell.is_hardware:
+            design = self.design(cell)
+            module = needs_module(cell, machine) and module_name(kernel_of(machine))
+            sources += [design.build_hash, design.image_name(), design.fabric.clock_mhz, module]
+        return sources
+
+    def _simulation_sources(self, cell: Cell) -> object:
+        fabric = self.fabric(cell)
+        timing = (fabric.clock_mhz, fabric.memory_latency_cycles)
+        return _simulation_inputs(cell.engine, fabric.bus_bits), timing
+
+    def _known_sources(self, cell: Cell) -> object:
+        """They take a while to hash, and many cells share them. A MissingTool is returned."""
+        key = (
+            cell.machine,
+            cell.engine,
+            cell.compiler,
+            cell.board,
+            effective_path(cell),
+            cell.fabric,
+        )
+        if key not in self._known:
+            try:
+                self._known[key] = self._sources(cell)
+            except MissingTool as error:
+                self._known[key] = error
+        return self._known[key]
+
+    def _skip_reason(self, cell: Cell) -> str | None:
+        if cell.machine and (reason := skip_reason(cell, self._request.machines[cell.machine])):
+            return reason
+        sources = self._known_sources(cell)
+        return str(sources) if isinstance(sources, MissingTool) else None
+
+    def _add(self, cell: Cell) -> PlannedCell:
+        if cell in self.by_cell:
+            return self.by_cell[cell]
+        machine = self._request.machines[cell.machine] if cell.machine else None
+        basis, workload = basis_for(cell, machine), workload_of(cell)
+        entry = self.by_cell[cell] = PlannedCell(
+            id=cell.id,
+            cell=cell,
+            basis=basis.evidence,
+            asked=False,
+            skipped=self._skip_reason(cell),
+        )
+        if entry.skipped or not (basis.is_timed or basis.is_modelled):
+            return entry
+        if basis.is_modelled:
+            entry.simulations = [self._add(each).id for each in workload.simulations(cell)]
+        if not cell.profile or cell.tunnel:
+            entry.ceilings = self._ceilings(cell)
+        if not cell.profile and (host := workload.host_cell(cell, basis.is_modelled)):
+            entry.host_cell = self._add(host).id
+        return entry
+
+    def _ceilings(self, cell: Cell) -> dict[str, float]:
+        """In MB/s. AXI reads and writes at once, so the bus's width counts in each direction."""
+        if cell.tunnel:
+            return {LINK: cell.link_rate / 8e6} if cell.link_rate else {}
+        if not (cell.is_hardware and cell.algorithm and cell.size):
+            return {}
+        fabric = self.fabric(cell)
+        core = fabric.clock_mhz / engine_of(cell).cycles_per_byte(cell)
+        return {CORE: core, BUS: fabric.clock_mhz * fabric.bus_bits / 8}
+
+    def _add_stages(self, entry: PlannedCell) -> None:
+        cell = entry.cell
+        if entry.skipped or entry.emulated or cell.profile or cell.tunnel or not cell.size:
+            return
+        is_driven, crossed = not entry.simulations, crossed_by(cell)
+        for name, stage in stages_of(cell, is_driven).items():
+            timing = self._add(stage)
+            if name != FILE_IO:
+                timing.stage = name
+            if name in crossed and timing is not entry:
+                entry.stages[name] = timing.id

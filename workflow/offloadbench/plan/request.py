@@ -1,0 +1,103 @@
+"""What the workflow was asked to do, read from its --config."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+from offloadbench import paths
+from offloadbench.errors import BadInput
+from offloadbench.names import fold, unknown
+from offloadbench.plan.study_checks import check_claims
+from offloadbench.spec.cell import Cell
+from offloadbench.spec.fields import plain_name
+from offloadbench.spec.lab import (
+    LOCAL,
+    Machine,
+    Nightly,
+    given_or_default_lab,
+    load_lab,
+    load_nightly,
+    this_machine,
+)
+from offloadbench.store.records import check_format
+from offloadbench.store.run import DASHBOARD, LATEST, RESULTS, Run
+from offloadbench.study.matrix import expand
+from offloadbench.study.study import Study, find_study, load_study
+
+KEYS = ("study", "run", "lab")
+DEFAULT_STUDY = "quick"
+# The values of the key `night`, which only the nightly profile and the night itself set.
+MEASURING, CONFIRMING = "measuring", "confirming"
+
+
+@dataclass(frozen=True)
+class Request:
+    config: dict[str, str]
+    study_file: Path
+    study: Study
+    machines: dict[str, Machine]
+    # In the study's order.
+    cells: list[Cell]
+    run: Run
+    # Which pass of a night this is, if any.
+    night: str | None
+    nightly: Nightly
+
+    @property
+    def confirms(self) -> Run | None:
+        """A confirming study lies in the run of its night."""
+        return Run(self.study_file.parent) if self.night == CONFIRMING else None
+
+
+def read_request(given: Mapping[str, object]) -> Request:
+    config = {fold(key): str(value) for key, value in given.items() if value not in (None, "")}
+    night = config.pop("night", None)
+    for key in config.keys() - set(KEYS):
+        raise BadInput(f"--config: {unknown('key', key, KEYS)}")
+    if night not in (None, MEASURING, CONFIRMING):
+        raise BadInput("--config: `night` is not for setting. Use --profile nightly.")
+    if night and (found := given_or_default_lab(config.get("lab", ""))):
+        config["lab"] = found
+    lab = Path(config["lab"]).expanduser() if "lab" in config else None
+    paths.use_lab(lab)
+    file = find_study(config.get("study", DEFAULT_STUDY))
+    study = load_study(file)
+    machines = load_lab(lab) if lab else {LOCAL: this_machine()}
+    nightly = load_nightly(lab) if lab else Nightly()
+    name = _tonight() if night else re.sub(r"[^\w.-]+", "-", file.stem).strip(".-")[:64]
+    run = run_named(config.get("run") or name)
+    if night == MEASURING and run.folder.exists():
+        raise BadInput(f"run: {run.folder} exists, and a night is a new run. Leave `run` out.")
+    check_claims(study, machines, file)
+    cells = expand(study, machines, file)
+    return Request(config, file, study, machines, cells, run, night, nightly)
+
+
+def workflow_command(config: Mapping[str, str]) -> list[str]:
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(paths.ROOT / "Snakefile")]
+    command += ["--workflow-profile", str(paths.ROOT / "workflow" / "profiles" / "default")]
+    # Unquoted, the name 007 would be a number. The spaces stop Snakemake from stripping the quotes.
+    settings = [f"{key}= {json.dumps(text, ensure_ascii=False)} " for key, text in config.items()]
+    return [*command, "--config", *settings]
+
+
+def _tonight() -> str:
+    names = (f"nightly-{date.today()}{f'.{n}' if n > 1 else ''}" for n in count(1))
+    return next(name for name in names if not (RESULTS / name).exists())
+
+
+def run_named(name: str) -> Run:
+    try:
+        run = Run(RESULTS / plain_name(name))
+    except ValueError as error:
+        raise BadInput(f"run: {error}") from None
+    if name in (LATEST, DASHBOARD.name, "accepted.json") or run.folder.is_file():
+        raise BadInput(f"run: {RESULTS / name} has another use. Choose another name for the run.")
+    if run.manifest.exists():
+        check_format(run)
+    return run

@@ -1,0 +1,120 @@
+"""Where the CPU's time and the energy go."""
+
+from collections.abc import Iterator, Mapping
+
+from offloadbench.analysis.axes import group, varying
+from offloadbench.kinds.profiles import LEADING_METRIC, PARTS
+from offloadbench.report.blocks import (
+    MEASURED_ONLY,
+    Block,
+    Claim,
+    Drawing,
+    Section,
+    Table,
+    TableRow,
+    Value,
+)
+from offloadbench.report.drawing import canvas
+from offloadbench.report.drawing.flames import PART_COLOURS, flame_graph
+from offloadbench.report.results import Results
+from offloadbench.report.words import SETTINGS, describe, number, without_direct
+from offloadbench.store.result import OK, Result
+
+MAX_FLAME_GRAPHS, MAX_BARS, MAX_FINDINGS = 4, 24, 3
+_CASE = ("path", "compiler", "completion", *SETTINGS, "size_bytes")
+_SPLIT = {f"{part}_share": f"{part.capitalize()}, %" for part in PARTS}
+_SPLIT |= {"amdahl_bound": "Amdahl's bound, ×"}
+_COUNTERS = {
+    "cycles_per_byte": "Cycles a byte",
+    "ipc": "Instructions a cycle",
+    "cache_misses": "Cache misses a MB",
+    "context_switches": "Context switches a second",
+}
+_ENERGY = {"power": "Power, W", "energy_per_byte": "nJ a byte"}
+_INTRODUCTION = (
+    "Each profile is a pass of its own, so it disturbed no timing. Amdahl's bound is "
+    "1 ÷ (1 − the crypto share): the gain in CPU time if crypto took none at all."
+)
+_HATCHES = dict(zip(PARTS, ("", "////", "....", "xxxx", ""), strict=True))
+
+
+def profile_sections(results: Results) -> Iterator[Section]:
+    taken = [
+        row
+        for row in results.rows
+        if row.metric == LEADING_METRIC.get(row.profile or "") and row.status == OK
+    ]
+    if not taken:
+        return
+    axes = list(dict.fromkeys(["workload", "tunnel", "algorithm", *varying(taken, _CASE)]))
+    names = {row.cell: describe(without_direct(row), ["engine", *axes]) for row in taken}
+    recorded = [row for row in taken if row.stacks]
+    split = _table(results, "The CPU's busy time, by part.", _SPLIT, taken, names)
+    blocks: list[Block] = [_INTRODUCTION]
+    blocks += [_bars(results, recorded[:MAX_BARS], names)] if recorded else []
+    blocks += [split, *(_flames(row, names) for row in recorded[:MAX_FLAME_GRAPHS])]
+    blocks += [
+        _table(results, "perf's counters.", _COUNTERS, taken, names),
+        _table(results, "Energy, with idle power included.", _ENERGY, taken, names),
+    ]
+    bounds = [Claim(text, split) for text in _bounds(results, recorded)]
+    yield Section("Profiles", blocks, findings=bounds[:MAX_FINDINGS])
+
+
+def _bounds(results: Results, recorded: list[Result]) -> Iterator[str]:
+    """For each program, the case that could gain most."""
+    software = (row for row in recorded if not row.fabric and row.algorithm)
+    for tunnel, rows in group(software, lambda row: row.tunnel).items():
+        bounds = filter(None, (results.beside(row, "amdahl_bound") for row in rows))
+        best = max(bounds, key=lambda bound: bound.value)
+        if share := results.beside(best, "crypto_share"):
+            case = describe(best, ["workload", "algorithm", "size_bytes", "machine"])
+            yield (
+                f"Crypto takes up to {share.value:.0f}% of the CPU time of "
+                f"{tunnel or best.engine} ({case}; measured), so no offload can cut that time "
+                f"more than {number(best.value)}-fold."
+            )
+
+
+def _table(
+    results: Results,
+    caption: str,
+    metrics: Mapping[str, str],
+    taken: list[Result],
+    names: Mapping[str, str],
+) -> Table:
+    found = group((row for row in results.rows if row.metric in metrics), lambda r: r.cell)
+    rows: list[TableRow] = []
+    for row in taken:
+        if own := found.get(row.cell):
+            values = [Value.of(results.beside(row, metric)) for metric in metrics]
+            notes = dict.fromkeys(note.text for each in own for note in each.notes)
+            rows.append([names[row.cell], *values, "; ".join(notes)])
+    return Table(f"{caption} Measured.", ["Case", *metrics.values(), "Note"], rows)
+
+
+def _bars(results: Results, rows: list[Result], names: Mapping[str, str]) -> Drawing:
+    figure, (plot,) = canvas.panels(1, 0.7 + 0.3 * len(rows))
+    ends = [0.0] * len(rows)
+    for part, colour in PART_COLOURS.items():
+        shares = (results.beside(row, f"{part}_share") for row in rows)
+        widths = [share.value if share else 0 for share in shares]
+        plot.barh(
+            range(len(rows)), widths, left=ends, color=colour, hatch=_HATCHES[part], label=part
+        )
+        ends = [end + width for end, width in zip(ends, widths, strict=True)]
+    labels = [canvas.wrapped(names[row.cell], 2.8, 2) for row in rows]
+    plot.set_yticks(range(len(rows)), labels)
+    plot.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel="Share of busy time, %")
+    plot.grid(False, axis="y")
+    canvas.legend(figure)
+    caption = "Where the CPU's time goes. Each part is a median, so they need not add up to 100%."
+    return Drawing(caption, figure, [MEASURED_ONLY])
+
+
+def _flames(row: Result, names: Mapping[str, str]) -> Drawing:
+    caption = (
+        f"Flame graph of {names[row.cell]}, from {sum(row.stacks.values()):,} stacks. "
+        "A function lies on its caller, as wide as its time."
+    )
+    return Drawing(caption, flame_graph(row.stacks, bool(row.fabric)), [MEASURED_ONLY])

@@ -1,0 +1,78 @@
+"""From a run's samples to its tables and its report."""
+
+from collections import Counter
+
+from offloadbench.analysis.breakeven import break_even_rows
+from offloadbench.analysis.speedups import speedups
+from offloadbench.analysis.summary import Summary
+from offloadbench.report.index import write_index
+from offloadbench.report.paper.imported import write_imported_report
+from offloadbench.report.paper.page import write_report
+from offloadbench.report.results import Results
+from offloadbench.store.measurements import read_designs, read_measurements
+from offloadbench.store.records import Manifest, artefact_label, read_manifest, write_record
+from offloadbench.store.result import FAILED, OK, SUSPECT, UNFINISHED
+from offloadbench.store.run import Run
+from offloadbench.store.samples import latest_attempt
+from offloadbench.store.tables import bitstream_rows, design_rows, flat, write_table
+
+LIBRARY_FACTS = ("openssl", "openssl_built", "compiler_version")
+# Of the virtual board, which the plan does not boot.
+MACHINE_FACTS = ("architecture", "cpu", "cpus", "kernel")
+
+
+def _complete_manifest(run: Run) -> Manifest:
+    """Add what only the jobs could know: what was built, and what the agents ran on."""
+    manifest = read_manifest(run)
+    libraries: dict[tuple[str, str], set[object]] = {}
+    for entry in manifest.cells:
+        attempt = latest_attempt(run, entry.id)
+        if attempt is None or attempt.inputs != entry.inputs:
+            continue
+        cell = entry.cell
+        for kind, digest in attempt.artefacts.items():
+            manifest.artefacts[artefact_label(kind, cell)] = digest
+        if cell.machine and entry.emulated:
+            known = attempt.environment.keys() & MACHINE_FACTS
+            manifest.machines[cell.machine] |= {
+                fact: attempt.environment[fact] for fact in sorted(known)
+            }
+        for fact in LIBRARY_FACTS:
+            if cell.machine and fact in attempt.environment:
+                libraries.setdefault((cell.machine, fact), set()).add(attempt.environment[fact])
+    for (machine, fact), values in libraries.items():
+        manifest.machines[machine][fact] = "; ".join(sorted(map(str, values)))
+    write_record(run.manifest, manifest)
+    return manifest
+
+
+def tabulate(run: Run) -> Results:
+    manifest = _complete_manifest(run)
+    cells = read_measurements(run, manifest)
+    summary = Summary(cells)
+    rows, designs = summary.rows(), list(read_designs(run, manifest))
+    bitstreams = bitstream_rows(cell.row for cell in cells.values())
+    results = Results(manifest, run, rows, speedups(rows), summary.stages(), designs, bitstreams)
+    write_table(run, "summary", map(flat, rows))
+    write_table(run, "speedups", map(flat, results.speedups))
+    write_table(run, "stages", map(flat, results.stages))
+    write_table(run, "breakeven", break_even_rows(results.break_evens))
+    write_table(run, "synthesis", design_rows(designs))
+    write_table(run, "bitstreams", bitstreams)
+    return results
+
+
+def publish(run: Run) -> tuple[str, int]:
+    """Returns a closing message, and the exit status."""
+    results = tabulate(run)
+    (write_imported_report if results.manifest.imported else write_report)(results)
+    if run.report.parent != run.folder:
+        write_index(run.report.parent.parent)
+    cells = sorted(results.worst_rows, key=lambda row: row.status != OK)
+    counts = Counter(row.status for row in cells).most_common()
+    lines = [f"Cells: {', '.join(f'{n} {status}' for status, n in counts)}."] if counts else []
+    bad = [row for row in cells if row.status in (FAILED, SUSPECT) or row.stopped == "interrupted"]
+    untimed = [row for row in results.stages if row.status == FAILED]
+    problems = [f"{row.cell}: {row.reason or UNFINISHED}" for row in bad[:10] + untimed[:10]]
+    problems += [f"{each.design}: {each.reason}" for each in results.designs if each.reason]
+    return "\n".join(lines + problems), int(bool(problems))

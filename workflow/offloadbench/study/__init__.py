@@ -1,0 +1,1 @@
+"""A study file, and how it becomes cells."""

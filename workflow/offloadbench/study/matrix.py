@@ -1,0 +1,192 @@
+"""Turns a study into cells."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from offloadbench.errors import BadInput
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.engines import engine_of
+from offloadbench.kinds.engines.engine import Role
+from offloadbench.kinds.workloads import TUNNEL_WORKLOADS, WORKLOADS, effective_path, workload_of
+from offloadbench.kinds.workloads.file import DEFAULT_SHAPE
+from offloadbench.names import unknown
+from offloadbench.spec.cell import (
+    DEFAULT_COMPILER,
+    FABRICS,
+    INTERRUPT,
+    KERNEL_PATHS,
+    OPENSSL,
+    PASSTHROUGH,
+    PATHS,
+    REAL,
+    SIMULATED,
+    Cell,
+)
+from offloadbench.spec.lab import Machine
+from offloadbench.spec.target import DEFAULT_BOARD
+from offloadbench.spec.tunnels import (
+    NONE,
+    PROOF_BYTES,
+    SATURATING,
+    TUNNEL_CIPHERS,
+    TUNNELS,
+    UNTUNNELLED,
+)
+from offloadbench.spec.variant import variant_names
+from offloadbench.study.study import OPTIONAL_AXES, Product, Study
+
+MAX_CELLS = 100_000
+DEFAULTS: dict[str, Any] = {
+    "engine": OPENSSL,
+    "op": "encrypt",
+    "compiler": DEFAULT_COMPILER,
+    "folder": "disk",
+    "cache": "warm",
+    "output": "file",
+    **DEFAULT_SHAPE,
+    "clients": 1,
+    "completion": INTERRUPT,
+    "link_rate": 0,
+    "pacing": SATURATING,
+}
+
+
+def expand(study: Study, machines: dict[str, Machine], file: Path) -> list[Cell]:
+    products = [_filled(product, machines, file) for product in study.matrix]
+    total = sum(math.prod(map(len, axes.values())) for axes in products)
+    if total > MAX_CELLS:
+        raise BadInput(
+            f"{file}: the matrix has {total:,} cells before exclusions, over the limit of "
+            f"{MAX_CELLS:,}. Shorten its lists, or split the study."
+        )
+    cells: dict[Cell, None] = {}
+    variants = set(variant_names())
+    for product, axes in zip(study.matrix, products, strict=True):
+        exclusions = [
+            {axis: set(values) for axis, values in selection.axes().items()}
+            for selection in (*study.exclude, *product.exclude)
+        ]
+        for point in _points(axes, machines):
+            machine = machines[str(point.machine)]
+            if (
+                point.algorithm in TUNNEL_CIPHERS
+                and not product.algorithm
+                and not _is_offered(point)
+            ):
+                continue
+            for whole, cell in _placements(point, machine, point.engine in variants):
+                if not any(_matches(whole, exclusion) for exclusion in exclusions):
+                    cells[cell] = None
+    if study.matrix and not total:
+        raise BadInput(
+            f"{file}: no machine has a `target` that the matrix names. Add one to a lab."
+        )
+    if study.matrix and not cells:
+        raise BadInput(f"{file}: the exclusions leave no cell. Remove or narrow one.")
+    return list(cells)
+
+
+def _filled(product: Product, machines: dict[str, Machine], file: Path) -> dict[str, list[Any]]:
+    for name in product.machine:
+        if name not in machines:
+            raise BadInput(f"{file}: {unknown('machine', name, machines)}")
+    axes = {axis: [value] for axis, value in DEFAULTS.items()} | {"machine": list(machines)}
+    if algorithms := product.workloads()[0].default_algorithms:
+        axes["algorithm"] = list(algorithms)
+    # A profile is taken beside the timing, never in its place.
+    axes |= product.axes() | {"profile": [None, *dict.fromkeys(product.profile)]}
+    if product.target:
+        axes["machine"] = [m for m in axes["machine"] if machines[m].target_name in product.target]
+    return axes
+
+
+def _points(axes: dict[str, list[Any]], machines: dict[str, Machine]) -> Iterator[Cell]:
+    for values in itertools.product(*axes.values()):
+        point = dict(zip(axes, values, strict=True))
+        workload = (TUNNEL_WORKLOADS if "tunnel" in point else WORKLOADS)[point["workload"]]
+        for axis in OPTIONAL_AXES.difference(workload.axes or ()):
+            point.pop(axis, None)
+        if "tunnel" in point:
+            if point["tunnel"] == UNTUNNELLED and "size" in point:
+                point["algorithm"] = NONE
+        elif algorithm := ALGORITHMS.get(point.get("algorithm", "")):
+            if len(algorithm.ops) == 1:
+                point["op"] = algorithm.ops[0]
+            elif point["op"] not in algorithm.ops:
+                continue
+        if "input" in point:
+            point["size"] = Path(point["input"]).stat().st_size
+        if point.get("mode") == "overlapped":
+            point.setdefault("depth", max(4, 2 * point["workers"]))
+        else:
+            point.pop("depth", None)
+        machine = machines[point["machine"]]
+        point.setdefault("board", machine.target_name if machine.target.fabric else DEFAULT_BOARD)
+        yield Cell(**point)
+
+
+def _placements(point: Cell, machine: Machine, is_variant: bool) -> Iterator[tuple[Cell, Cell]]:
+    """For each fabric: the point with every axis, which exclusions match, and its cell."""
+    cell = point if is_variant else replace(point, board=None)
+    path = effective_path(cell)
+    fabrics: tuple[str, ...] = (SIMULATED,)
+    # A board's variant is both simulated and run, unless the study says which.
+    if machine.has_fpga and cell.board == machine.target_name:
+        fabrics = (REAL,) if path in KERNEL_PATHS or cell.tunnel else FABRICS
+    for fabric in [cell.fabric] if cell.fabric else fabrics:
+        placed = replace(cell, path=path, fabric=fabric)
+        # A simulation has no CPU to profile.
+        if not (cell.profile and is_variant) or machine.drives(placed):
+            yield replace(placed, board=point.board), _trimmed(placed, machine)
+
+
+def _is_offered(cell: Cell) -> bool:
+    return cell.algorithm in TUNNELS[str(cell.tunnel)].protections
+
+
+def _through_tunnel(cell: Cell, machine: Machine) -> Cell:
+    if cell.algorithm == NONE:
+        cell = replace(cell, engine=OPENSSL, board=None)
+    if machine.times(cell):
+        return replace(cell, link_rate=cell.link_rate or None)
+    size = cell.size and min(cell.size, PROOF_BYTES)
+    return replace(cell, size=size, clients=cell.clients and 1, link_rate=None, pacing=None)
+
+
+def _matches(cell: Cell, selection: dict[str, set[Any]]) -> bool:
+    return all(getattr(cell, axis) in values for axis, values in selection.items())
+
+
+def _trimmed(cell: Cell, machine: Machine) -> Cell:
+    """Drop the axes that make no difference to the cell's engine, and the newer axes' defaults."""
+    if cell.tunnel:
+        cell = _through_tunnel(cell, machine)
+    engine, workload = engine_of(cell), workload_of(cell)
+    is_choice = cell.path in (engine.paths or PATHS) and cell.path != workload.default_path(cell)
+    cell = replace(
+        cell,
+        path=cell.path if is_choice else None,
+        completion=cell.completion
+        if machine.drives(cell) and cell.completion != INTERRUPT
+        else None,
+        fabric=REAL if cell.is_hardware and cell.is_real else None,
+        output=cell.output if cell.output != DEFAULTS["output"] else None,
+        compiler=cell.compiler if engine.is_compiled else None,
+    )
+    return workload.without_crypto(cell) if engine.role is Role.COPY and not cell.tunnel else cell
+
+
+def product_of(cell: Cell) -> dict[str, Any]:
+    """The entry of a matrix that gives this cell alone."""
+    axes = asdict(cell)
+    if cell.is_hardware:
+        axes["fabric"] = cell.fabric or SIMULATED
+    if cell.input:
+        axes["size"] = None
+    if cell.engine == PASSTHROUGH:
+        axes["op"] = "digest" if cell.op == "read" else None
+    return {axis: value for axis, value in axes.items() if value is not None}
