@@ -12,7 +12,8 @@ MAX_SIMULATED_CYCLES = 8_000_000
 
 def shortened(cell: Cell) -> list[Cell]:
     """The cell itself if it is short enough, else two shorter ones that give a line."""
-    assert cell.algorithm and cell.size
+    if not (cell.algorithm and cell.size):
+        return [cell]
     block = ALGORITHMS[cell.algorithm].block_bytes
     longest = min(MAX_SIMULATED_BYTES, MAX_SIMULATED_CYCLES / engine_of(cell).cycles_per_byte(cell))
     blocks = max(2, int(longest // block))

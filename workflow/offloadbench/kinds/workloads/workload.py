@@ -72,7 +72,8 @@ class Workload(ABC):
             ops = ALGORITHMS[name].ops
             if len(ops) > 1 and not set(ops) & set(axes.get("op", ops)):
                 raise KeyProblem("op", f"{name} cannot {axes['op'][0]}. Add encrypt or decrypt.")
-        check_sizes(axes)
+        if "size" in (self.axes or ()):
+            check_sizes(axes)
 
     def hardware_path(self, cell: Cell) -> str:
         return DIRECT
