@@ -6,10 +6,12 @@ WORKERS := -n 2 --dist loadgroup --no-loadscope-reorder
 # QEMU's files follow QEMU's style, which clang-format does not know.
 C_FILES := $(filter-out %/qemu_device.c,$(shell find drivers examples tests -name "*.[ch]" -o -name "*.cpp"))
 
-.PHONY: bench test test-fast lint packages-bench packages-test sshd bytecode
+.PHONY: install bench test test-fast lint packages-bench packages-test sshd bytecode
 .PHONY: benchmarks benchmark-speed benchmark-report benchmark-links benchmark-regression
 
-bench: .venv/bench bytecode
+install: .venv/bench bytecode
+
+bench: install
 	@$(BIN)/snakemake
 
 test: lint

@@ -1,4 +1,4 @@
-"""A shaped link's figures beside iperf3's and ping's: the table of docs/protocols.md."""
+"""A shaped link's figures beside iperf3's and ping's: the table of docs/background/speed.md."""
 
 import json
 import re

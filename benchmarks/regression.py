@@ -1,4 +1,4 @@
-"""Sets our alarms beside Apache Otava's on made-up series. Prints docs/regression.md's tables."""
+"""Sets our alarms beside Apache Otava's on made-up series, for docs/background/alarms.md."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""Times `offloadbench report` on made-up runs, and prints the table of docs/report.md."""
+"""Times `offloadbench report` on made-up runs, and prints the table of docs/background/speed.md."""
 
 import os
 import subprocess

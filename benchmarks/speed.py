@@ -1,4 +1,4 @@
-"""Sets the harness beside OpenSSL's own tools, and prints the table of docs/speed.md."""
+"""Sets the harness beside OpenSSL's own tools, and prints the table of docs/background/speed.md."""
 
 import os
 import random

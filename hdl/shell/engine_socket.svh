@@ -1,4 +1,4 @@
-// The port list of every engine. docs/hardware.md gives the rules.
+// The port list of every engine. docs/reference/hardware.md gives the rules.
 // verilator lint_off UNUSEDSIGNAL
 input  logic         clk_i,
 input  logic         rst_i,

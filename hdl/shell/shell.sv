@@ -1,5 +1,5 @@
 // What every design has around its engines: registers, a request queue, DMA or PIO, a sink and
-// counters. docs/hardware.md describes it.
+// counters. docs/reference/hardware.md describes it.
 module shell #(
     parameter int Dma = 1,
     parameter int AddressBits = 32,

@@ -288,7 +288,7 @@ def test_after_a_crash_the_next_contact_restores_it(governors, contact):
     write_study(CTR)
     dying = (
         "import os; from support.running import CTR, measure; "
-        "from offloadbench.workloads import rounds; "
+        "from offloadbench.measure import rounds; "
         "rounds.write_sample = lambda *_: os._exit(9); measure(CTR)"
     )
     tests = {"PYTHONPATH": str(Path(__file__).parents[1])}

@@ -1,4 +1,4 @@
-"""Each measuring rule of docs/method.md, broken on purpose. Rule 9 is in test_resuming.py."""
+"""Each measuring rule of the manual, broken on purpose. Rule 9 is in test_resuming.py."""
 
 import math
 import random

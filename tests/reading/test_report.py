@@ -72,7 +72,7 @@ def test_the_abstract_is_computed_and_keeps_best_case_latencies_out(stored, visi
         assert f"4 MiB requests at {number(rate)} MB/s ({evidence})" in abstract
     assert "that is an estimate" in abstract
     assert "15 cells: 14 verified, 1 skipped" in abstract
-    _, hardware = abstract.split("Hardware for local")
+    _, hardware = abstract.split("Hardware for “local”")
     assert "MB/s" in hardware and "µs" not in hardware
     assert "is ahead of" not in abstract
 

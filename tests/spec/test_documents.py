@@ -65,7 +65,7 @@ def test_a_study_as_people_save_it(content):
         ("title", "```yaml\ntitle", "line 1: this line is Markdown"),
         ("    op:", "    clients: 2\n    op:", "line 6: workload file has no clients"),
         ("    op:", "    workers: 0\n    op:", "line 6: workers cannot be '0'"),
-        ("    op:", "    chunk: 100\n    op:", "line 6: a chunk of 100 bytes will not do"),
+        ("    op:", "    chunk: 100\n    op:", "line 6: a chunk of 100 bytes is not allowed"),
         ("    op:", "    compiler: rm -r x\n    op:", "line 6: 'rm -r x' is not a compiler"),
         ("    op:", "    machine: zed9\n    op:", "unknown machine 'zed9'"),
         ("size: [32 KiB, 1 MiB]", "input: absent.bin", "line 7: there is no file"),

@@ -1,6 +1,7 @@
 """The manual says what the code does."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from offloadbench.spec.target import Target
 from offloadbench.store import tables
 from offloadbench.study.matrix import expand
 from offloadbench.study.study import Product, Study, load_study
+from support.running import BIN
 
 
 def example(page, key):
@@ -23,7 +25,8 @@ def example(page, key):
 
 
 @pytest.mark.parametrize(
-    ("page", "count"), [("README.md", 8), ("docs/studies.md", 28), ("docs/profiles.md", 6)]
+    ("page", "count"),
+    [("README.md", 8), ("docs/reference/studies.md", 28), ("docs/how-to/profiles.md", 6)],
 )
 def test_the_example_studies_can_run(folder, page, count):
     file = example(page, "title")
@@ -33,7 +36,10 @@ def test_the_example_studies_can_run(folder, page, count):
 
 def test_the_example_lab_and_target_load(folder):
     assert load_lab(example("README.md", "machines"))["zed1"].target_name == "zedboard"
-    assert read_document(example("docs/machines.md", "description"), Target).fabric.bus_bits == 64
+    assert (
+        read_document(example("docs/how-to/machines.md", "description"), Target).fabric.bus_bits
+        == 64
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,5 +57,42 @@ def test_the_example_lab_and_target_load(folder):
     ],
 )
 def test_every_public_name_is_documented(page, names):
-    text = (paths.ROOT / "docs" / page).read_text()
+    text = next(paths.ROOT.glob(f"docs/*/{page}")).read_text()
     assert [name for name in names if f"`{name}`" not in text] == []
+
+
+PAGES = [paths.ROOT / "README.md", *sorted(paths.ROOT.glob("docs/**/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
+    ends = [(page.parent / file if file else page, anchor) for file, anchor in links]
+    assert [(f, a) for f, a in ends if not f.exists() or (a and a not in anchors(f))] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = (paths.ROOT / "README.md").read_text().partition("## Documentation")[2]
+    pages = [page.relative_to(paths.ROOT) for page in PAGES[1:] if page.parent.name != "boards"]
+    assert [page for page in pages if f"({page})" not in listed] == []
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_as_it_is_written(folder, monkeypatch):
+    text = (paths.ROOT / "docs/start/tutorial.md").read_text()
+    # The tests' own set-up has done its first step.
+    subprocess.run(["make", "--dry-run", "install"], cwd=paths.ROOT, check=True)
+    monkeypatch.setenv("PATH", str(BIN), prepend=":")
+    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    done = subprocess.run(["sh", "-ec", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert Path("lab/reports/packets/index.html").is_file()
+    shown, printed = re.search(r"```text\n(.*?)```", text, re.DOTALL)[1], done.stdout
+    # The last column is simulated, and so the same on every machine.
+    last_words = [[line.split()[-1] for line in t.splitlines()[-6:]] for t in (shown, printed)]
+    assert last_words[0] == last_words[1]

@@ -122,9 +122,9 @@ def test_a_rate_that_is_not_the_server_s_is_flagged(memory, sample_seconds):
     )
     rates = rows(summary, metric="connection_rate")
     for paced in rows(rates, pacing="paced").to_dict("records"):
-        assert BY_PACING in paced["note"] and 0 < paced["median"] <= 4.5
+        assert BY_PACING.text in paced["note"] and 0 < paced["median"] <= 4.5
     # Starting a client costs far more than serving it.
-    assert BY_CLIENTS in row(rates, pacing="saturating")["note"]
+    assert BY_CLIENTS.text in row(rates, pacing="saturating")["note"]
 
 
 def test_a_peer_is_reached_over_ssh(memory, server):

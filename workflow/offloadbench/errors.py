@@ -31,7 +31,7 @@ def as_message() -> Iterator[None]:
         sys.exit(error.exit_status)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        print(f"{where}{error.strerror}. Put that right, and run again.", file=sys.stderr)
+        print(f"{where}{error.strerror}. Fix that, and run again.", file=sys.stderr)
         sys.exit(BadInput.exit_status)
     except KeyboardInterrupt:
         sys.exit(130)

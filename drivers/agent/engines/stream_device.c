@@ -1,4 +1,4 @@
-/* Somebody else's logic between two stream devices. docs/own.md says what they carry. */
+/* Somebody else's logic between two stream devices. docs/how-to/own.md says what they carry. */
 #include "../core/options.h"
 #include "../core/record.h"
 #include "engine.h"

@@ -103,7 +103,7 @@ def _paired(tops: list[Result], bottoms: list[Result], over: Keys) -> list[list[
 
 
 def _largest(cases: list[list[Result]]) -> list[list[Result]]:
-    """Papers quote the rate that has settled."""
+    """Each case at its largest size, since papers quote the rate that has settled."""
 
     def case(rows: list[Result]) -> tuple[object, ...]:
         return tuple(row.axis(axis) for row in rows for axis in (*CASE, "engine", "path", "board"))

@@ -26,7 +26,7 @@ def matched(sides: Sequence[Sequence[Result]]) -> list[list[Result | None]]:
 
 
 def change(row: Result | None, reference: Result | None) -> Speedup | None:
-    """None unless both are sound."""
+    """The speedup over the reference, or None unless both rows are sound."""
     if not (row and reference and row.is_sound and reference.is_sound):
         return None
     figure = ratio(*better_over_worse(row, reference))

@@ -50,14 +50,14 @@ def ratio(top: Figure, bottom: Figure) -> Figure:
 
 
 def request_time(row: Result) -> Figure:
-    """From a cell's throughput or latency."""
+    """The seconds that one request takes, from its throughput or latency."""
     if row.metric == "latency":
         return row.through(lambda microseconds: microseconds / 1e6)
     return row.through(lambda rate: row.size / rate / 1e6)
 
 
 def cpu_time(row: Result, cpu: Result) -> Figure:
-    """Of one request. Its interval is from the far ends of the two."""
+    """The CPU seconds of one request. The interval comes from the ends of both rows'."""
     time, share = request_time(row), cpu
     a, b = span(time), span(share)
     bounded = is_bounded(time) and is_bounded(share)

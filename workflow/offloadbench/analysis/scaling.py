@@ -33,7 +33,7 @@ def design_name(engine: str) -> str:
 
 
 def scalings(rows: Sequence[Result]) -> Iterator[Scaling]:
-    """From sound throughputs."""
+    """The series that differ only in workers or cores. `rows` are sound throughputs."""
     # The default depth grows with the workers, so it tells series apart only where it must.
     for loose in along(rows, "workers", "depth"):
         is_one = len({row.workers for row in loose}) == len(loose)

@@ -22,7 +22,7 @@ CASE = ("algorithm", "op", "tunnel", "mode", "workers", "clients", "completion")
 
 
 def _value(row: Result, axis: str) -> object:
-    """As a study writes it."""
+    """The row's value on that axis, as a study writes it."""
     value = row.axis(column_of(axis)) or None
     if axis == "output" and row.workload == "file":
         return value or "file"
@@ -54,7 +54,7 @@ def _per_core(row: R, cores: int) -> R:
 
 
 def _per_cpu(row: R, cpu: Result) -> R:
-    """The interval comes from the ends of both."""
+    """Divides by the CPU load. The interval comes from the ends of both rows'."""
     low = high = None
     if row.ends and cpu.ends and cpu.ci_low:
         low, high = row.ends[0] / cpu.ends[1], row.ends[1] / cpu.ends[0]
@@ -106,7 +106,7 @@ class Sources:
         return rows
 
     def _area(self, design: str, metric: str) -> list[Result]:
-        """Of the variant, where a bare core has the same name."""
+        """The design's area. If a variant and a bare core share the name, the variant's."""
         named = (
             d for d in self.designs if d.design == design and d.figures.get(metric) is not None
         )

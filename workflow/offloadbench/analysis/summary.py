@@ -45,7 +45,7 @@ class Summary:
         return [self._stage(name) for name, cell in self._cells.items() if cell.planned.stage]
 
     def _stage(self, name: str) -> Result:
-        """In MB/s if it moves data, and else in us."""
+        """A stage's row: in MB/s if it moves data, and else in microseconds."""
         row = self._cells[name].row
         row = replace(row, unit="MB/s" if row.size else "us")
         if row.status != OK:

@@ -57,7 +57,7 @@ class Trial(Generic[R]):
 
 
 def stages(row: Result) -> dict[str, float]:
-    """Those of a design, in MB/s. None for a row that is not of our hardware."""
+    """The rates of a design's stages in MB/s. Empty if the row is not of our hardware."""
     ceilings, clock_hz = row.ceilings, row.environment.get("clock_hz")
     if not clock_hz or not {CORE, BUS} <= ceilings.keys():
         return {}

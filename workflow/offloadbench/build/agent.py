@@ -94,7 +94,7 @@ def _borrowed_openssl(toolchain: Toolchain) -> Architecture | None:
 
 
 def fetch_openssl(toolchain: Toolchain) -> None:
-    """Gets what a cross-build lacks. Its name is not final until then."""
+    """Fetches the OpenSSL that a cross-build lacks. The build's name depends on it."""
     if borrowed := _borrowed_openssl(toolchain):
         cross_openssl.ensure_unpacked(borrowed)
 

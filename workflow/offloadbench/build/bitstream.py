@@ -1,4 +1,4 @@
-"""Builds a variant's bitstream for a board, with the vendor's tools. See docs/bitstreams.md."""
+"""Builds a variant's bitstream for a board, with the vendor's tools. See docs/how-to/boards.md."""
 
 import re
 import shutil

@@ -20,7 +20,7 @@ _SYSROOT = (
 
 
 def folder_of(architecture: Architecture) -> Path:
-    """It exists once unpacked."""
+    """Its folder in the cache, which exists once it is unpacked."""
     return cached_folder(f"openssl-{debian.RELEASE}-{architecture.debian}")
 
 

@@ -75,7 +75,7 @@ class Archive:
         return next(word for word in words[1:] if word.startswith(prefix))
 
     def unpack(self, packages: Iterable[str], root: Path, with_dependencies: bool = False) -> None:
-        """None of their scripts is run."""
+        """Extracts the packages' files, and runs none of their scripts."""
         verb = ["--download-only", "--yes", "install"] if with_dependencies else ["download"]
         self._apt("apt-get", "-qq", *verb, *packages)
         root.mkdir(parents=True, exist_ok=True)
@@ -84,7 +84,7 @@ class Archive:
             file.unlink()
 
     def source(self, package: str, destination: Path) -> None:
-        """With Debian's patches."""
+        """Fetches a package's source, with Debian's patches applied."""
         require("dpkg-source", "dpkg-dev")
         self._apt("apt-get", "-qq", "source", package)
         shutil.move(next(self._folder.glob(f"archives/{package}-*/")), destination)

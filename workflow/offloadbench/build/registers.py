@@ -151,7 +151,7 @@ def generated_files() -> dict[Path, str]:
         "Registers are 32 bits wide. The shell's start at 0, and those of the engine in slot *n*",
         "at *n* × 0x1000. [The hardware manual](hardware.md) says how they work together.",
     ]
-    files = {paths.ROOT / "docs" / "registers.md": manual}
+    files = {paths.ROOT / "docs" / "reference" / "registers.md": manual}
     for prefix, window in load_windows().items():
         files[MAPS / f"{prefix}_registers.svh"] = list(_systemverilog(prefix, window))
         files[paths.DRIVERS / "lib" / f"{prefix}_registers.h"] = list(_c(prefix, window))

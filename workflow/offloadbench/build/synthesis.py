@@ -1,4 +1,4 @@
-"""Estimates each design's area and clock with open tools. docs/cores.md gives the method.
+"""Estimates each design's area and clock with open tools. docs/reference/cores.md gives the method.
 
 `python -m offloadbench.build.synthesis [--no-timing] [DESIGN ...]` prints the estimates.
 """

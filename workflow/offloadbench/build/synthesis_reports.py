@@ -61,7 +61,7 @@ def shortages(log: str) -> list[str]:
 
 
 def routed_mhz(log: str) -> float:
-    """The figure from before routing is only a guess."""
+    """The clock after routing. The one before routing is only a guess."""
     if short := shortages(log):
         raise NoClock(
             f"The design is too large for the ECP5-85: it needs {' and '.join(short)}. "

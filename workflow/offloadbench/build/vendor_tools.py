@@ -106,5 +106,5 @@ def _failure(what: str, log: Path, start: int) -> OffloadbenchError:
     lines = log.read_bytes()[start:].decode(errors="replace").splitlines()
     errors = [line for line in lines if _ERROR.match(line)]
     quoted = errors[:_QUOTED_LINES] or lines[-_QUOTED_LINES:]
-    remedy = f"Put that right and run again. The whole log is {log}."
+    remedy = f"Fix that and run again. The whole log is {log}."
     return OffloadbenchError("\n".join([f"{what}:", *quoted, remedy]))

@@ -22,8 +22,8 @@ app = typer.Typer(
 @app.command()
 def run(
     study: Annotated[str, typer.Argument(help="A name from `list`, or a YAML file.")] = "quick",
-    name: Annotated[str, typer.Option("--run", help="The run's name; else the study's.")] = "",
-    lab: Annotated[str, typer.Option(help="The lab file; else ./lab.yaml, if any.")] = "",
+    name: Annotated[str, typer.Option("--run", help="The run's name. Default: the study's.")] = "",
+    lab: Annotated[str, typer.Option(help="The lab file. Default: ./lab.yaml.")] = "",
     dry_run: Annotated[
         bool, typer.Option("-n", "--dry-run", help="Show the plan, and change nothing.")
     ] = False,
@@ -54,7 +54,7 @@ def init(folder: Annotated[Path, typer.Argument(help="It need not exist yet.")])
 
 @app.command("list")
 def list_names(
-    lab: Annotated[str, typer.Option(help="The lab file; else ./lab.yaml, if any.")] = "",
+    lab: Annotated[str, typer.Option(help="The lab file. Default: ./lab.yaml.")] = "",
 ) -> None:
     """Show the studies, targets and engines: ours, and those of the lab folder."""
     from offloadbench.cli import lab_folder
@@ -112,7 +112,7 @@ def compare(
 
 @app.command()
 def regress(
-    file: Annotated[Path | None, typer.Argument(help="A CSV file; else the stored runs.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="A CSV file. Default: stored runs.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
 ) -> None:
     """List the changes in a history. Exits with 1 if a regression stands."""
@@ -128,7 +128,7 @@ def regress(
 def accept(
     what: Annotated[list[str], typer.Argument(help="A series, a pattern, or a first bad run.")],
     reason: Annotated[str, typer.Option(help="Why this is the new normal.")],
-    file: Annotated[Path | None, typer.Option(help="A CSV file; else the stored runs.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A CSV file. Default: stored runs.")] = None,
 ) -> None:
     """Record that a regression is the new normal."""
     from offloadbench.lab import locks
@@ -152,7 +152,7 @@ def crypt(
         str | None, typer.Option("--pass", help="A password: pass:TEXT, env:NAME or file:PATH.")
     ] = None,
     iterations: Annotated[
-        int | None, typer.Option("--iter", help="Of PBKDF2; 10000 unless given.")
+        int | None, typer.Option("--iter", help="PBKDF2 iterations. Default: 10000.")
     ] = None,
 ) -> None:
     """Stream a file through an engine, as `openssl enc -K -iv` or `-pbkdf2` would."""
@@ -194,9 +194,9 @@ def bitstream(
 
 @app.command()
 def doctor(
-    machines: Annotated[list[str] | None, typer.Argument(help="Names; else all.")] = None,
-    lab: Annotated[str, typer.Option(help="The lab file; else ./lab.yaml, if any.")] = "",
-    engine: Annotated[str, typer.Option(help="The variant to bring up; else any.")] = "",
+    machines: Annotated[list[str] | None, typer.Argument(help="Names. Default: all.")] = None,
+    lab: Annotated[str, typer.Option(help="The lab file. Default: ./lab.yaml.")] = "",
+    engine: Annotated[str, typer.Option(help="The variant to test. Default: any.")] = "",
 ) -> None:
     """Check the tools and each machine, and bring its hardware up step by step."""
     from offloadbench.cli.doctor import examine

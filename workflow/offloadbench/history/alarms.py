@@ -47,7 +47,7 @@ class Alarm:
 
     @property
     def commits(self) -> str | None:
-        """As git takes a range."""
+        """The commits that may have caused it, as a git range."""
         old, new = (
             each and each.commit and each.commit.removesuffix(DIRTY)[:12] for each in self.span
         )

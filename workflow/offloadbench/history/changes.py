@@ -1,4 +1,4 @@
-"""Finds where a series changed its level. docs/regression.md gives the method and its quality."""
+"""Finds where a series changed its level. docs/background/alarms.md gives the method."""
 
 import math
 from dataclasses import dataclass
@@ -156,5 +156,5 @@ class _Levels:
 
 
 def _trusted(level: Values, other: float) -> Values:
-    """Of only two points one may be a spike, so the nearer must show the change alone."""
+    """One of only two points may be a spike, so the nearer must show the change alone."""
     return level if len(level) > MIN_POINTS else level[[np.abs(level - other).argmin()]]

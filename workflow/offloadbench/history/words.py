@@ -28,7 +28,7 @@ def _percent(value: float, exact: bool) -> str:
 
 
 def level(series: Series, value: float) -> str:
-    """An exact one needs the digits in which a single cycle shows."""
+    """Formats a value. An exact series needs enough digits to show a single cycle."""
     if not series.exact:
         return number(value)
     return f"{value:,.0f}" if value.is_integer() else f"{value:,.6g}"
@@ -67,7 +67,7 @@ def heading(group: list[Alarm]) -> str:
 
 
 def cause(group: list[Alarm]) -> str:
-    """What changed as well, which need not be to blame."""
+    """What else changed at that time. It need not be the cause."""
     alarm = min(group, key=lambda each: each.change.chance if each.change else 0)
     old, new = alarm.span
     parts = [alarm.reason] if alarm.reason else []

@@ -65,7 +65,9 @@ def warnings_about(curves: list[Curve], readings: Readings, machine: str) -> lis
         if point.fault
     ]
     if len(faults) > MAX_WARNINGS:
-        faults[MAX_WARNINGS:] = [f"{len(faults) - MAX_WARNINGS} more are so. See the report."]
+        faults[MAX_WARNINGS:] = [
+            f"{len(faults) - MAX_WARNINGS} more have this fault. See the report."
+        ]
     apart = dict.fromkeys(str(cell.machine) for cell in readings if cell.machine != machine)
     if apart:
         faults.append(f"repeats that disagree are kept apart, as {', '.join(list(apart)[:5])}.")

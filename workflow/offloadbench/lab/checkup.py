@@ -62,7 +62,7 @@ def judged(
 
 
 def tried(name: str, finding: str, action: Callable[[], object], fatal: bool = True) -> Check:
-    """An error of ours carries its own remedy."""
+    """Runs an action as a check. The error's message already holds its remedy."""
     try:
         action()
     except OffloadbenchError as error:

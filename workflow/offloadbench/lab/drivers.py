@@ -25,7 +25,7 @@ while grep -q '^type *: larval' /proc/crypto; do sleep 1; done
 
 @dataclass(frozen=True)
 class Driver:
-    """What follows the unbinding of the last one."""
+    """A script that binds a driver, run after the last one is unbound."""
 
     script: str
 

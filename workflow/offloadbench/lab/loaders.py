@@ -71,7 +71,7 @@ class Loading:
             shell_call(self.shell, shlex.join(["rm", "-f", path]))
 
     def firmware(self) -> bytes:
-        """As the kernel takes it."""
+        """The bitstream, in the format that the kernel takes."""
         return read_bit(self.file).to_bin() if _is_bit(self.file) else self.file.read_bytes()
 
 
@@ -175,7 +175,7 @@ def check_tools(loader: str) -> None:
 
 
 def check_part(machine: Machine, file: Path) -> None:
-    """Only a .bit says what it is for."""
+    """Checks that the file is for this FPGA. Only a .bit file names its part."""
     assert machine.target.fabric
     part = machine.target.fabric.part
     if _is_bit(file) and not is_for_part(found := read_bit(file).part, part):
@@ -186,7 +186,7 @@ def check_part(machine: Machine, file: Path) -> None:
 
 
 def load(loading: Loading) -> None:
-    """The drivers must be unbound."""
+    """Loads the bitstream. The drivers must be unbound first."""
     loader = LOADERS[choose(loading.machine, loading.root)]
     family = family_of(loading.machine.target)
     if family.before_loading:

@@ -105,7 +105,7 @@ class VirtualBoard:
         return SshShell(self.route, self._where)
 
     def command(self, line: str) -> None:
-        """One of those in drivers/virtual/fabric.c."""
+        """Sends one of the commands of drivers/virtual/fabric.c."""
         try:
             self._control.sendall(os.fsencode(f"{line}\n"))
             answer = self._control.recv(16)

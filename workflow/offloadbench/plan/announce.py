@@ -11,7 +11,7 @@ from offloadbench.spec.units import format_amount, format_duration
 
 
 def guessed_seconds(plan: Plan) -> dict[str, float]:
-    """For each physical host."""
+    """The estimated time on each physical host."""
     seconds: dict[str, float] = {}
     for batch in plan.batches.values():
         seconds[batch.host] = seconds.get(batch.host, 0) + sum(t.seconds for t in batch.tasks)
@@ -20,12 +20,12 @@ def guessed_seconds(plan: Plan) -> dict[str, float]:
 
 def announce(plan: Plan) -> None:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    request = plan.request
-    console.print(f"Run {request.run.name}: {len(request.cells)} cells.")
+    request, count = plan.request, len(plan.request.cells)
+    console.print(f"Run {request.run.name}: {count} cell{'' if count == 1 else 's'}.")
     if plan.batches:
         console.print(_table(plan))
         total = format_duration(max(guessed_seconds(plan).values()))
-        console.print(f"Estimated time: up to {total}, builds aside.")
+        console.print(f"Estimated time: up to {total}, not counting builds.")
     for build in plan.builds.values():
         console.print(f"To build: {build.what}.")
     if plan.syntheses:

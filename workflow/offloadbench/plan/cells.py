@@ -64,7 +64,7 @@ class PlannedCells:
         return FabricDesign(self._request.machines[cell.machine], cell.engine, self.fabric(cell))
 
     def sampled(self) -> list[PlannedCell]:
-        """Those with samples of their own."""
+        """The cells that have samples of their own."""
         entries = self.by_cell.values()
         return [
             entry for entry in entries if not entry.skipped and not BASES[entry.basis].is_modelled
@@ -117,7 +117,7 @@ class PlannedCells:
         return _simulation_inputs(cell.engine, fabric.bus_bits), timing
 
     def _known_sources(self, cell: Cell) -> object:
-        """They take a while to hash, and many cells share them. A MissingTool is returned."""
+        """Cached, since hashing is slow and cells share sources. Returns a MissingTool too."""
         key = (
             cell.machine,
             cell.engine,

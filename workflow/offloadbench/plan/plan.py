@@ -101,7 +101,7 @@ class Plan:
         return Batch(self.request.run, planned.site, planned.comparisons, study.seed)
 
     def _skip_what_cannot_run(self, timed: list[PlannedCell]) -> None:
-        """Nobody is there at night to put it right, and the rest of the lab must go on."""
+        """At night nobody can fix a machine, so its cells are skipped and the rest go on."""
         for entry in timed:
             name = entry.cell.machine or ""
             machine, found = self.request.machines[name], self.probes.get(name)
@@ -116,7 +116,7 @@ class Plan:
                 entry.skipped = lack_of_space(self.request.machines[name], found, entry.cell)
 
     def _comparisons(self) -> Iterator[list[PlannedCell]]:
-        """What is simulated or emulated is compared in no rounds."""
+        """The groups of cells that share rounds. A simulated or emulated cell is alone."""
         rivals: dict[Cell, list[PlannedCell]] = defaultdict(list)
         for entry in self.cells.sampled():
             is_timed = BASES[entry.basis].is_timed
@@ -265,7 +265,7 @@ def _by_bitstream(rivals: list[PlannedCell]) -> list[list[PlannedCell]]:
 
 
 def _neighbourhood(cell: Cell) -> tuple[object, ...]:
-    """Neighbours share a design and its driver, where those differ, and then a file."""
+    """A sort key that keeps cells with one design, driver and file together."""
     uses_module = cell.path in KERNEL_PATHS or cell.tunnel == IPSEC
     driver = (cell.engine, cell.board or "", uses_module, cell.completion or "")
     return *driver, cell.folder or "", cell.size or 0, cell.input or ""

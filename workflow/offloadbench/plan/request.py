@@ -50,7 +50,7 @@ class Request:
 
     @property
     def confirms(self) -> Run | None:
-        """A confirming study lies in the run of its night."""
+        """The night that this run confirms. Its study's file lies in that night's folder."""
         return Run(self.study_file.parent) if self.night == CONFIRMING else None
 
 

@@ -57,7 +57,7 @@ def flagged(row: Result | None) -> Value | str:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """One with no rows is left out, and so is an empty column."""
+    """A page leaves out a table with no rows, and any empty column."""
 
     caption: str
     headings: list[str]
@@ -124,6 +124,6 @@ def cells_of(rows: Iterable[Result]) -> set[str]:
 
 
 def exhibits_by_cell(sections: Iterable[Section]) -> dict[str, Exhibit]:
-    """The first that shows each."""
+    """For each cell, the first figure or table that shows it."""
     exhibits = [block for each in sections for block in each.blocks if not isinstance(block, str)]
     return {cell: exhibit for exhibit in reversed(exhibits) for cell in exhibit.cells}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -46,7 +46,8 @@ _CASE_AXES = [axis for axis in AXES if axis not in _LINE_AXES]
 _FACTS = {
     **{"cpu": "CPU", "cpus": "CPU count", "node": "host", "openssl": "OpenSSL"},
     **{"openssl_built": "OpenSSL's build", "compiler_version": "compiler's version"},
-    **{"clock_mhz": "clock, MHz", "bus_bits": "bus, bits"},
+    **{"clock_mhz": "clock, MHz", "bus_bits": "bus, bits", "fpga": "FPGA"},
+    **{"memory_latency_cycles": "memory latency, cycles"},
 }
 Match = list[Result | None]
 
@@ -121,28 +122,36 @@ def _facts(side: Side, fixed: list[str]) -> dict[str, object]:
         prefix = "board's " if "board" in fixed else f"{board}: "
         known = manifest.boards.get(board, {}).items()
         facts |= {prefix + _FACTS.get(key, key): value for key, value in known if key != "capacity"}
+    return facts
+
+
+def _hashes(side: Side, fixed: list[str]) -> Iterator[tuple[str, str]]:
+    manifest = side.manifest
     for label, digest in manifest.artefacts.items():
         kind, _, build = label.partition(": ")
         words = build.split(", ")
         if not set(words) & (manifest.machines.keys() - side.machines):
             own = [word for word in words if "machine" not in fixed or word not in side.machines]
-            facts[f"hash of the {kind}: {', '.join(own)}"] = digest[:12]
-    return facts
+            yield f"hash of the {kind}: {', '.join(own)}", digest[:12]
 
 
 def _set_up(sides: list[Side], fixed: list[str]) -> tuple[Table, list[str]]:
     """What differs, and the names of what does not."""
-    known = [_facts(side, fixed) for side in sides]
+    facts, hashes = [_facts(s, fixed) for s in sides], [dict(_hashes(s, fixed)) for s in sides]
     rows: list[TableRow] = []
     same = []
-    for fact in dict.fromkeys(fact for facts in known for fact in facts):
-        values = [facts.get(fact) for facts in known]
-        name = fact if fact.startswith("hash") or ": " in fact else fact.replace("_", " ")
-        # A build that only one side has is no difference in what they share.
-        if len(set(values) - ({None} if fact.startswith("hash") else set())) > 1:
-            rows.append([name, *("unknown" if value is None else str(value) for value in values)])
-        elif None not in values and not fact.startswith("hash"):
+    for name in dict.fromkeys(chain(*facts)):
+        values = [
+            str(each.get(name)) if each.get(name) is not None else "unknown" for each in facts
+        ]
+        if len(set(values)) > 1:
+            rows.append([name, *values])
+        elif facts[0].get(name) is not None:
             same.append(name)
+    for name in dict.fromkeys(chain(*hashes)):
+        # A build that only one side has is no difference in what they share.
+        if len({each[name] for each in hashes if name in each}) > 1:
+            rows.append([name, *(each.get(name, "unknown") for each in hashes)])
     return Table(
         "What differs in the set-up.", ["Fact", *(side.name for side in sides)], rows
     ), same

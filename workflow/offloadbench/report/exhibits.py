@@ -50,7 +50,7 @@ def write_page(file: Path, template: str, blocks: Iterable[Block], **values: obj
 
 
 def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
-    """An earlier page may have had more of them."""
+    """Removes the old figures and tables first, since there may be fewer now."""
     for kind, suffixes in (("figure", ("svg", "pdf")), ("table", ("csv", "tex"))):
         for suffix in suffixes:
             for old in folder.glob(f"{kind}s/{kind}-*.{suffix}"):

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from offloadbench.report.templates import templates
@@ -11,13 +12,13 @@ from offloadbench.store.run import DASHBOARD, write_atomically
 
 # A page's title and date come before its first figure.
 _HEAD_LETTERS = 32_000
-_HEADER = re.compile(r"<h1>(.*?)</h1>\s*<p>.*?[ ·] ?(\d{4}-\d\d-\d\d)(?: ·|</p>)", re.DOTALL)
+_HEADER = re.compile(r"<h1>(.*?)</h1>(?:.*?<time>(.*?)</time>)?", re.DOTALL)
 _LISTING = re.compile(r'(<section id="reports">.*</section>\s*)?</body>', re.DOTALL)
 
 
 @dataclass(frozen=True, order=True)
 class _Page:
-    date: str
+    day: str
     name: str
     title: str
 
@@ -28,7 +29,9 @@ def _pages(reports: Path) -> Iterator[_Page]:
             continue
         with file.open(encoding="utf-8", errors="replace") as stream:
             if found := _HEADER.search(stream.read(_HEAD_LETTERS)):
-                yield _Page(found[2], file.parent.name, html.unescape(found[1]))
+                # The first release's pages do not mark their date.
+                day = found[2] or date.fromtimestamp(file.stat().st_mtime).isoformat()
+                yield _Page(day, file.parent.name, html.unescape(found[1]))
 
 
 def write_index(reports: Path, dashboard: str | None = None) -> None:

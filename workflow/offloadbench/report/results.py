@@ -61,7 +61,7 @@ class Results:
         return [row for row in self.main_rows if row.median is not None and not row.is_emulated]
 
     def of(self, workload: str) -> list[Result]:
-        """Those that stay on one machine: tunnels have sections of their own."""
+        """The workload's rows on one machine. Tunnels have sections of their own."""
         return [row for row in self.speed_rows if row.workload == workload and not row.tunnel]
 
     @cached_property
@@ -80,7 +80,7 @@ class Results:
 
     @cached_property
     def _engine_axes(self) -> dict[bool, list[str]]:
-        """For the emulated rows and for the rest, which share no figure or table."""
+        """The axes that tell engines apart: among the emulated rows, and among the rest."""
         axes = ("compiler", "board", "completion")
         return {True: varying(self.emulated_rows, axes), False: varying(self.speed_rows, axes)}
 

@@ -47,7 +47,7 @@ def number(value: float) -> str:
 
 
 def rough_size(size: float) -> str:
-    """For one that was computed."""
+    """A computed size, rounded."""
     for unit, scale in (("TiB", 2**40), ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
         if size >= scale:
             return f"{number(size / scale)} {unit}"
@@ -64,7 +64,7 @@ def interval(figure: Figure) -> str:
 
 
 def unit_suffix(unit: str) -> str:
-    """As it follows a number."""
+    """The unit, as it is written after a number."""
     word = _UNITS.get(unit, unit)
     return word if word in ("", "%", "×") else f" {word}"
 

@@ -73,7 +73,7 @@ class Schedule:
         return [self.mark(f"build.{name}") for name in self.plan.batches[wildcards.batch].builds]
 
     def before_synthesis(self, wildcards: Any) -> list[str]:
-        """At night it comes last: the controller cannot be timed in the hours that it may take."""
+        """At night synthesis comes last, since it keeps the controller busy for hours."""
         here = locks.controller() if self.request.night else None
         batches = self.plan.batches.items()
         return [self.mark(f"{b.rule}.{name}") for name, b in batches if b.host == here]

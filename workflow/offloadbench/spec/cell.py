@@ -40,7 +40,7 @@ def short_hash(*values: object) -> str:
 
 @dataclass(frozen=True)
 class Cell:
-    """An axis that does not apply is None."""
+    """One measurement's settings. An axis that does not apply is None."""
 
     workload: str
     engine: str

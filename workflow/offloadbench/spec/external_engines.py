@@ -47,7 +47,7 @@ Text = Annotated[str, AfterValidator(_one_line)]
 
 
 class ExternalEngine(Model):
-    """Its paths are on the machine."""
+    """The user's description of an engine. Its paths are on the machine."""
 
     # The proof of offload: a line of /proc/interrupts, or a file that holds a count.
     interrupt: Text | None = None

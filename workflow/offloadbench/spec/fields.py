@@ -29,7 +29,7 @@ def one_of(what: str, known: Callable[[], Collection[str]]) -> BeforeValidator:
 
 
 def plain_name(name: str) -> str:
-    """A name that is safe as a file's."""
+    """Checks that the name is safe to use for a file."""
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise ValueError(
             f"{quoted(name)} cannot be a name. Use up to 64 letters, digits, dots and dashes."

@@ -110,6 +110,6 @@ def load_target(found: str) -> Target:
 
 
 def boards() -> dict[str, Fabric]:
-    """Of the targets that have a fabric, the user's included."""
+    """The fabric of each target that has one, the user's targets included."""
     targets = {name: load_target(find_target(name, Path())) for name in target_names()}
     return {name: target.fabric for name, target in targets.items() if target.fabric}

@@ -1,1 +1,1 @@
-"""The result format. docs/results.md describes it."""
+"""The result format. docs/reference/results.md describes it."""

@@ -161,7 +161,7 @@ def read_manifest(run: Run) -> Manifest:
 
 
 def artefact_label(kind: str, cell: Cell) -> str:
-    """Its key in the manifest, which the cells of one build share."""
+    """The artefact's key in the manifest. The cells of one build share it."""
     place = cell.machine if cell.is_real else cell.board
     build = (cell.engine, place) if cell.is_hardware else (cell.machine, cell.compiler)
     if engine_of(cell).is_soft_cpu:

@@ -12,6 +12,7 @@ from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.spec.cell import AFTER, OPENSSL
 
 OK, SUSPECT, SKIPPED, FAILED = "ok", "suspect", "skipped", "failed"
+# Part of the format: in synthesis.csv, this reason marks a design as unfinished.
 UNFINISHED = "The run ended before this cell did. Run it again to resume."
 
 
@@ -72,7 +73,7 @@ class Figure:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result(Figure):
-    """One metric of one cell. docs/results.md describes the fields that are columns."""
+    """One metric of one cell. docs/reference/results.md describes the fields that are columns."""
 
     cell: str = ""
     machine: str | None = None

@@ -68,7 +68,9 @@ def _folder(folder: str) -> str:
 
 def _chunk(size: int) -> int:
     if size % 64 or size > MAX_CHUNK_BYTES:
-        raise ValueError(f"a chunk of {size} bytes will not do. Use a multiple of 64, to 64 MiB.")
+        raise ValueError(
+            f"a chunk of {size} bytes is not allowed. Use a multiple of 64, to 64 MiB."
+        )
     return size
 
 

@@ -141,7 +141,7 @@ def fold(lines: list[str]) -> dict[str, int]:
 
 
 def _program(name: str) -> str:
-    """The agent's file is named after its hash."""
+    """The program's name, without the hash that the agent's file has."""
     return re.sub(r"^agent-[0-9a-f]+$", "agent", name.replace(" ", "_"))
 
 

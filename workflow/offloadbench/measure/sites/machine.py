@@ -122,7 +122,7 @@ class MachineSite(Site):
                 self._peer = error
 
     def _hosts(self) -> set[str]:
-        """Those that are being timed."""
+        """The hosts that are being timed."""
         return {self.probe.host, *([self._peer.probe.host] if isinstance(self._peer, Peer) else [])}
 
     def engine(self, cell: Cell) -> Engine:
@@ -236,7 +236,7 @@ class MachineSite(Site):
         raise loss
 
     def _probe_again(self, shell: Shell) -> None:
-        """A reboot gives it a new id, but our locks keep the old."""
+        """A reboot gives the machine a new id, but our locks keep the old one."""
         found = probe(self.machine, shell, self.probe.folders.keys() - {"home"})
         self.probe = replace(found, host=self.probe.host)
 

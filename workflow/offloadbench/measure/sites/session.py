@@ -82,13 +82,13 @@ class MachineSession:
         self.design = design
 
     def bring_up(self, binary: Path, step: str, completion: str = INTERRUPT) -> dict[str, int]:
-        """One of drivers/agent/hardware/bring_up.c, with UIO bound."""
+        """Runs one step of the agent's bring_up.c. UIO must be bound."""
         assert self.design
         options = {"step": step, "build_hash": self.design.build_hash, "completion": completion}
         return self.root_agent(binary).call("bring-up", options)
 
     def measure_clock(self, binary: Path) -> int:
-        """In Hz."""
+        """The fabric's real clock, in Hz."""
         assert self.design
         hz, allowed = self.bring_up(binary, "clock")["clock_hz"], self.design.fabric.clock_mhz
         if hz > allowed * 1e6 * (1 + CLOCK_TOLERANCE):

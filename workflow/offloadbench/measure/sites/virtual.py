@@ -88,11 +88,11 @@ class VirtualSite(MachineSite):
         return super().logs() | ({"console": self._board.console()} if self._board else {})
 
     def recover(self, loss: Unreachable, is_repeated: bool) -> None:
-        """The next visit boots another."""
+        """Stops the board. The next session boots a new one."""
         self.close()
 
     def close(self) -> None:
-        """All that was written goes with the board."""
+        """Stops the board, which discards everything that was written on it."""
         with self._exits:
             self._leave()
             self._board = None

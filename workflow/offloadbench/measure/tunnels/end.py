@@ -117,7 +117,7 @@ class End:
         self.run(f"printf '%s\\n' {shlex.quote(f'{_SURROUNDINGS}; {script}')} >> undo")
 
     def need(self, **packages: str) -> None:
-        """Each keyword is a program."""
+        """Skips the cell if a program is missing. Each keyword names one."""
         for program, package in packages.items():
             if not self.succeeds(f"command -v {program}"):
                 raise Skipped(
@@ -148,7 +148,7 @@ class End:
         return self.agent.call(command, {"folder": self.folder, **options}, self.life)
 
     def generate(self, name: str, command: str, options: Mapping[str, object]) -> None:
-        """A file, from what the agent prints."""
+        """Writes a file from what the agent prints."""
         redirect = f"> {shlex.quote(f'{self.folder}/{name}')}"
         replace(self.agent, shell=self.login).call(command, options, self.life, redirect)
 
@@ -203,13 +203,13 @@ def install(package: str) -> str:
 
 
 def status_in(log: str) -> int | None:
-    """None while the program runs."""
+    """The exit status that a log records, or None while the program runs."""
     found = _ENDED.search(log)
     return int(found[1]) if found else None
 
 
 def complaint_in(log: str) -> str | None:
-    """The first, since the later ones follow from it."""
+    """The first error in a log, since the later ones follow from it."""
     lines = (line for line in log.splitlines() if not _CHATTER.match(line))
     return next((line.strip()[:300] for line in lines if _TELLING.search(line)), None)
 

@@ -27,7 +27,7 @@ class HandshakeServer(Tunnel):
 
     @property
     def offloaded_bytes(self) -> int:
-        """For each handshake."""
+        """The bytes that the hardware puts out for each handshake."""
         return self.handshake.exponentiated_bytes
 
     def open(self) -> None:
@@ -59,7 +59,7 @@ class OpenVpnServer(HandshakeServer):
 
     @property
     def offloaded_bytes(self) -> int:
-        """OpenSSL keeps to itself the share of a DH group that is read from a file, as here."""
+        """The bytes that the hardware puts out for each handshake."""
         return super().offloaded_bytes - self.handshake.dh_bits // 8
 
     def open(self) -> None:

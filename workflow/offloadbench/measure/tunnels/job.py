@@ -120,7 +120,7 @@ class TunnelJob:
 
 
 def _proved(sample: Sample) -> int:
-    """By the output, since a digest has none and so cannot stand in for the cipher.
+    """Counts the output, since a digest has none and so cannot pass for the cipher.
 
     Headers, acknowledgements and packets sent again leave no upper bound.
     """

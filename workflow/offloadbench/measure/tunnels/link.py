@@ -33,7 +33,7 @@ class Link:
         return self.peer if end is self.machine else self.machine
 
     def logs(self) -> dict[tuple[str, str], str]:
-        """By end and program, of those that should still be running."""
+        """The logs of the programs that should still be running, by end and program."""
         found = {}
         for end in self.ends:
             for name in end.running:

@@ -64,7 +64,7 @@ class Tunnel:
         return {**self.server_options(), **SOFTWARE}
 
     def check_stream(self, sample: Sample) -> None:
-        """Of what the agent has negotiated itself."""
+        """Checks the cipher, where the agent negotiated it."""
 
     def _expect(self, asked: str, negotiated: str | None) -> None:
         if negotiated != asked:

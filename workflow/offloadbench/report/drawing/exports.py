@@ -43,7 +43,7 @@ def figure_files(figure: Figure) -> tuple[bytes, bytes]:
 
 
 def _shortened(tag: re.Match[bytes]) -> bytes:
-    """A hundredth of a point is enough, and halves a path."""
+    """Rounds coordinates to a hundredth of a point, which halves a path's size."""
 
     def rounded(place: re.Match[bytes]) -> bytes:
         return re.sub(rb"\s+", b" ", re.sub(rb"(\.\d\d)\d+", rb"\1", place[0]))

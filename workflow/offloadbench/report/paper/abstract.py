@@ -19,15 +19,18 @@ Said = tuple[str, Result]
 
 
 def abstract(results: Results, sections: list[Section]) -> list[list[Claim]]:
-    """Its paragraphs."""
+    """The abstract's paragraphs."""
     shown = exhibits_by_cell(sections)
     sound = (row for row in results.speed_rows if row.status == OK and not row.tunnel)
     machines = group(sound, lambda row: row.machine)
     paragraphs = []
     for machine, rows in list(machines.items())[:MAX_MACHINES]:
         for opening, said in (
-            (f"Software on {machine}.", [*_software(results, rows), *_others(results, rows)]),
-            (f"Hardware for {machine}.", list(_hardware(results, rows))),
+            (
+                f"Software on “{machine}”:",
+                [*_software(results, rows), *_others(results, rows)],
+            ),
+            (f"Hardware for “{machine}”:", list(_hardware(results, rows))),
         ):
             # Of many machines, each gets only its first finding.
             said = said if len(machines) == 1 else said[:1]
@@ -54,7 +57,7 @@ def _virtual(rows: list[Result]) -> Iterator[str]:
 
 
 def _largest(rows: list[Result]) -> Result:
-    """The largest size, and there the fastest: of the first algorithm that the study names."""
+    """The fastest row at the largest size, for the study's first algorithm."""
     first = [row for row in rows if row.algorithm == rows[0].algorithm]
     return max(first, key=lambda row: (row.size, row.value))
 
@@ -101,13 +104,15 @@ def _hardware(results: Results, rows: list[Result]) -> Iterator[Said]:
         row = _largest([row for row in chosen if not row.rests_on_simulation] or chosen)
         real_clock = results.beside(row, "fabric_clock")
         clock = amount(real_clock) if real_clock else f"{row.environment['clock_hz'] / 1e6:g} MHz"
-        place = f"{'As on' if row.rests_on_simulation else 'On'} a {row.board} at {clock}"
+        place = f"On a {'simulated ' if row.rests_on_simulation else ''}{row.board} at {clock}"
         path = "" if row.path == DIRECT else f" through {row.path}"
         sentence = (
             f"{place}, {row.engine} runs {_case(row)}{path} at {amount(row)} ({row.provenance})"
         )
         if row.limit_stage:
-            sentence += f", {row.limit_share:.0%} of its slowest stage, “{row.limit_stage}”"
+            sentence += (
+                f", {row.limit_share:.0%} of the rate of its slowest stage, “{row.limit_stage}”"
+            )
         if ratios := results.ratios.get(row.cell, [])[::-1]:
             parts = [_against(ratio, software_name(ratio.over)) for ratio in ratios[:2]]
             opening = (

@@ -30,7 +30,7 @@ MAX_VERDICTS = 8
 
 
 def verdicts(results: Results, shown: dict[str, Exhibit]) -> list[Claim]:
-    """Each machine gets one before any gets another."""
+    """Every machine gets one verdict before any machine gets a second."""
     # Rates come before latencies.
     workloads = sorted(WORKLOADS, key=lambda name: not WORKLOADS[name].higher_is_better)
     rows = [row for workload in workloads for row in results.of(workload) if row.status == OK]
@@ -74,7 +74,7 @@ def _of_machine(
 
 
 def _best(ratios: list[Speedup]) -> Speedup:
-    """Each offload stands at its largest size against its toughest rival. Measured go first."""
+    """The best offload, at its largest size against its toughest rival. Measured first."""
     toughest = (
         max(own, key=lambda r: (r.over.engine == OPENSSL, r.size, -r.value))
         for own in group(ratios, lambda ratio: but_for(ratio, "size_bytes")).values()
@@ -141,7 +141,7 @@ def _limit(row: Result) -> str:
 
 
 def _cpu_cost(results: Results, row: Result) -> float | None:
-    """In seconds a GB."""
+    """The CPU seconds that one GB takes."""
     if row.metric != "throughput" or not (cpu := results.beside(row, "cpu")):
         return None
     return float(1e9 * span(cpu_time(row, cpu)).middle / row.size)

@@ -86,7 +86,7 @@ def _percent(row: Result) -> float:
 
 
 def _advice(results: Results, limited: list[Result]) -> Iterator[str]:
-    """For the fastest hardware of each workload, or else the fastest software."""
+    """Advice for each workload's fastest hardware, or else its fastest software."""
     computing = (row for row in limited if row.path not in AFTER)
     for rows in group(computing, lambda row: row.workload).values():
         row = max(rows, key=lambda r: (bool(r.fabric), r.algorithm not in (None, NONE), r.value))
@@ -94,8 +94,8 @@ def _advice(results: Results, limited: list[Result]) -> Iterator[str]:
         case = describe(row, ["workload", "algorithm", "size_bytes", "tunnel", "link_rate"])
         remedy = _REMEDIES[str(stage)] if _percent(row) >= 100 * NEAR else _ADDING_UP
         yield (
-            f"The slowest stage of {results.engine(row)} ({case}) is “{stage}”, of whose rate it "
-            f"reaches {row.limit_share:.0%} ({row.provenance}): {remedy}."
+            f"The slowest stage of {results.engine(row)} ({case}) is “{stage}”. It reaches "
+            f"{row.limit_share:.0%} of that stage's rate ({row.provenance}): {remedy}."
         )
 
 

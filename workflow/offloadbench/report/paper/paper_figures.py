@@ -112,7 +112,7 @@ def _unit(lines: list[Line]) -> str:
 
 
 def _engine(line: Line) -> str:
-    """An area, or a figure that is only published, has none."""
+    """The line's engine. An area or a published figure has none."""
     return line.ours[0].engine if line.ours else ""
 
 
@@ -121,7 +121,7 @@ def _colour(results: Results, line: Line) -> str:
 
 
 def _shade(results: Results, line: Line, lines: list[Line]) -> str:
-    """One for each series of an engine, or their diamonds could not be told apart."""
+    """A shade for each series of an engine, so that their diamonds can be told apart."""
     names = list(dict.fromkeys(each.name for each in lines if _engine(each) == _engine(line)))
     return canvas.shade(_colour(results, line), SHADE_RANGE * names.index(line.name) / len(names))
 

@@ -1,6 +1,7 @@
 """Whole protocols: files, round trips and handshakes through tunnels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from offloadbench.analysis.axes import group, varying
 from offloadbench.kinds.evidence import Topic
@@ -72,8 +73,8 @@ def _name(results: Results, row: Result) -> str:
     algorithm = "no crypto" if row.algorithm == NONE else row.algorithm
     if row.tunnel == UNTUNNELLED:
         return UNTUNNELLED
-    engine = results.engine(row).removeprefix(f"{OPENSSL}, ")
-    return joined(row.tunnel, algorithm, engine != OPENSSL and engine)
+    engine = results.engine(replace(row, engine="") if row.engine == OPENSSL else row)
+    return joined(row.tunnel, algorithm, engine)
 
 
 def _beside(results: Results, row: Result, *metrics: str) -> TableRow:
@@ -153,7 +154,7 @@ def _packets(results: Results, rows: list[Result]) -> Table:
 
 
 def _lines(results: Results, rows: list[Result]) -> Drawing:
-    """Each tunnel with one algorithm, or the lines could not be told apart."""
+    """Draws one algorithm for each tunnel, so that the lines can be told apart."""
     chosen = {row.tunnel: row.algorithm for row in rows}
     chosen |= {row.tunnel: GCM for row in rows if row.algorithm == GCM}
     rows = [row for row in rows if row.algorithm == chosen[row.tunnel]]

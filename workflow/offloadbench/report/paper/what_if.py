@@ -150,7 +150,8 @@ def _errors(errors: Errors) -> Table:
 def _published(trials: list[Trial[Published]]) -> Table:
     alike = attrgetter("truth.study", "truth.where", "truth.median", "truth.timed", "predicted")
     rows: list[TableRow] = []
-    for same in group(trials, alike).values():
+    ordered = sorted(trials, key=lambda trial: trial.truth.timed == "submit")
+    for same in group(ordered, alike).values():
         trial, figure = same[0], same[0].truth
         algorithms = dict.fromkeys(each.truth.algorithm for each in same)
         rows.append(
@@ -163,7 +164,6 @@ def _published(trials: list[Trial[Published]]) -> Table:
                 "only handing over" if figure.timed == "submit" else "the work",
             ]
         )
-    rows.sort(key=lambda row: row[-1] != "the work")
     references = read_references()
     studies = dict.fromkeys(trial.truth.study for trial in trials)
     caption = (

@@ -104,7 +104,7 @@ def _uncrowded(results: Results, facet: list[Result]) -> list[list[Result]]:
 
 
 def _drawings(results: Results, rows: list[Result]) -> dict[str | None, list[Plan]]:
-    """By machine."""
+    """The figures to draw, by machine."""
     plans: dict[str | None, list[Plan]] = {row.machine: [] for row in rows}
     alone: dict[str, Result] = {}
     for facet in facets(rows):

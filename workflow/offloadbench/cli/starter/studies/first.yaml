@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../.schemas/study.json
 # Run it with `offloadbench run first`. To add to one of ours instead, begin with `extends: quick`.
-title: AES in software, and as on my board
+title: AES in software and in simulated hardware
 budget: 2 s                               # for each cell, if its interval is still wide
 matrix:                                   # each entry is a cross product
   - workload: sink                        # or file, latency, connection-rate
