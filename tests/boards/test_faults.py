@@ -250,7 +250,7 @@ def test_a_full_disk_on_the_controller_is_named_and_the_results_still_open(folde
     )
     done = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True)
     assert "status 0" not in done.stdout
-    assert "No space left on device. Put that right" in done.stderr
+    assert "No space left on device. Fix that" in done.stderr
     assert "Traceback" not in done.stderr
     assert command("offloadbench", "report", "kept").returncode == 0
     assert row(offloadbench.load("kept"), size_bytes=16, metric="throughput")["n"] == 6
