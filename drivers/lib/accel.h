@@ -21,6 +21,8 @@ enum accel_status {
     ACCEL_TIMEOUT,
     ACCEL_BAD_TAG,
     ACCEL_NO_PERMISSION,
+    ACCEL_BAD_DESCRIPTOR,
+    ACCEL_NOT_CACHED,
 };
 
 const char *accel_strerror(enum accel_status status);
@@ -136,5 +138,44 @@ enum accel_status accel_aead_open(struct accel_session *session, const uint8_t *
                                   const uint8_t *associated, size_t associated_length,
                                   const uint8_t *in, size_t length, const uint8_t *tag,
                                   uint8_t *out);
+
+/* A whole message of a cipher. Several sessions' packets can be in flight at once. */
+struct accel_packet {
+    struct accel_session *session;
+    const uint8_t *iv, *associated;
+    size_t associated_length;
+    const uint8_t *in;
+    uint8_t *out; /* may be `in` */
+    size_t length;
+    uint8_t *tag; /* of an AEAD: written, or when decrypting, checked */
+    /* This packet's own outcome. After ACCEL_BAD_TAG its output is all zeros. */
+    enum accel_status status;
+};
+
+#define ACCEL_PACKET_ALIGNMENT 64
+#define ACCEL_MAX_PACKET_BYTES 65535
+#define ACCEL_MAX_PACKET_ASSOCIATED_BYTES 256
+
+/* Whether the design has rings, and the session's engine takes packets from them. */
+bool accel_has_rings(const struct accel_session *session);
+
+/*
+ * Lends the caller `length` bytes that the DMA can reach, in place of any that it had, until the
+ * device is closed or unlocked. NULL if there are not so many.
+ */
+uint8_t *accel_lend(struct accel *device, size_t length);
+
+/*
+ * Runs the packets through the rings with no copy, and waits for them all. Each buffer is in lent
+ * memory, starts at a multiple of ACCEL_PACKET_ALIGNMENT, and has the bytes up to the next multiple
+ * to itself. Buffers that follow one another there have their caches cleaned in one call.
+ *
+ * This fails only if the hardware does. Then so does each packet that was not yet done.
+ */
+enum accel_status accel_run_packets(struct accel *device, struct accel_packet *packets,
+                                    size_t count);
+
+/* One packet of any length, in any memory and on any design. It is copied. */
+enum accel_status accel_run_message(struct accel_packet *packet);
 
 #endif

@@ -33,6 +33,7 @@ static enum accel_status open_mode(struct accel_session *session, uint16_t mode,
     }
     session->command |= mode | (session->key.decrypt ? AES_COMMAND_DECRYPT : 0);
     session->block_bytes = BLOCK_BYTES;
+    session->key_slots = (session->features & AES_FEATURE_KEY_SLOTS) >> AES_FEATURE_KEY_SLOTS_SHIFT;
     return (session->features & needs) == needs ? ACCEL_OK : ACCEL_UNSUPPORTED;
 }
 
@@ -145,12 +146,43 @@ static void finish_gcm(struct accel_session *session, uint8_t *tag)
     accel_get(session, AES_TAG, tag, ACCEL_TAG_BYTES);
 }
 
+static void describe_key(const struct accel_session *session, uint8_t *body)
+{
+    uint32_t slot = session->key_slot << AES_COMMAND_KEY_SLOT_SHIFT;
+    accel_store_le32(body, session->command | slot | AES_COMMAND_STEP_KEY);
+    memcpy(body + AES_BODY_IV, session->key.bytes, session->key.length);
+}
+
+static void describe(const struct accel_packet *packet, size_t part, bool is_last, uint8_t *body)
+{
+    const struct accel_session *session = packet->session;
+    uint32_t slot = session->key_slot << AES_COMMAND_KEY_SLOT_SHIFT;
+    uint32_t step = is_last ? AES_COMMAND_STEP_DATA : AES_COMMAND_STEP_ASSOCIATED;
+    accel_store_le32(body, session->command | slot | step);
+    accel_store_le32(body + AES_BODY_LENGTHS,
+                     (uint32_t)(packet->associated_length | packet->length << 16));
+    /* Each copy has a constant length, which spares a call. */
+    if (session->iv_bytes == GCM_IV_BYTES) {
+        memcpy(body + AES_BODY_IV, packet->iv, GCM_IV_BYTES);
+        body[AES_BODY_IV + BLOCK_BYTES - 1] = GCM_FIRST_COUNTER;
+    } else if (session->iv_bytes) {
+        memcpy(body + AES_BODY_IV, packet->iv, BLOCK_BYTES);
+    }
+    size_t done = part * BLOCK_BYTES;
+    if (packet->associated_length)
+        memcpy(body + AES_BODY_ASSOCIATED, packet->associated + done,
+               is_last ? packet->associated_length - done : BLOCK_BYTES);
+}
+
+#define TAKES_PACKETS .describe_key = describe_key, .describe = describe
+
 const struct accel_ops accel_aes_ecb = {
     .algorithm = ACCEL_AES_ECB,
     .engine_id = AES_ID,
     .flow = ACCEL_FLOW_BLOCKS,
     .open = open_ecb,
     .load_key = load_key,
+    TAKES_PACKETS,
 };
 
 const struct accel_ops accel_aes_cbc = {
@@ -159,6 +191,7 @@ const struct accel_ops accel_aes_cbc = {
     .flow = ACCEL_FLOW_BLOCKS,
     .open = open_cbc,
     .load_key = load_key,
+    TAKES_PACKETS,
     .save = save_cbc,
     .restore = restore_cbc,
 };
@@ -169,6 +202,7 @@ const struct accel_ops accel_aes_ctr = {
     .flow = ACCEL_FLOW_STREAM,
     .open = open_ctr,
     .load_key = load_key,
+    TAKES_PACKETS,
     .restore = restore_ctr,
 };
 
@@ -179,6 +213,7 @@ const struct accel_ops accel_aes_gcm = {
     .state_bytes = BLOCK_BYTES,
     .open = open_gcm,
     .load_key = load_key,
+    TAKES_PACKETS,
     .begin = begin_gcm,
     .save = save_gcm,
     .restore = restore_gcm,

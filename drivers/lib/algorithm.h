@@ -39,6 +39,7 @@ struct accel_session {
     size_t iv_bytes;
     size_t result_bytes;   /* of the digest or tag */
     uint32_t quiet_cycles; /* the longest that the engine works without moving a byte, if > 1000 */
+    unsigned key_slots;    /* the keys that the engine holds, if it takes packets from the rings */
 
     /* The message so far. */
     uint8_t iv[ACCEL_MAX_IV_BYTES];
@@ -52,6 +53,7 @@ struct accel_session {
     const struct accel_ops *ops;
     unsigned slot;
     bool was_loaded; /* the engine may hold its secrets */
+    unsigned key_slot, used_key_slots; /* where the rings last put its key; a bit for each ever */
     bool in_message;
     bool ran_pending;         /* the engine's state includes the short block */
     enum accel_status status; /* the message's first failure */
@@ -86,6 +88,13 @@ struct accel_ops {
     /* Turns whole `blocks` from the engine, in place, into the output for `in` at `position`. */
     void (*combine)(const struct accel_session *session, uint64_t position, const uint8_t *in,
                     uint8_t *blocks, size_t length);
+
+    /*
+     * These two fill a descriptor's body, which is all zeros, and are needed where `key_slots` is
+     * set. A packet has a descriptor for each 16 bytes of associated data, and at least one.
+     */
+    void (*describe_key)(const struct accel_session *session, uint8_t *body);
+    void (*describe)(const struct accel_packet *packet, size_t part, bool is_last, uint8_t *body);
 };
 
 #define ACCEL_ALGORITHM(ops) extern const struct accel_ops ops;

@@ -8,6 +8,7 @@
 #define BUFFERS (2 * SHELL_QUEUE_DEPTH)
 /* Longer requests gain under 2%, and would hold up the copying that overlaps with them. */
 #define MAX_BUFFER_BYTES (128u * 1024)
+#define LEAST_BYTES (BUFFERS * PAGE_BYTES)
 
 const char *accel_strerror(enum accel_status status)
 {
@@ -30,6 +31,10 @@ const char *accel_strerror(enum accel_status status)
         return "the message does not match its tag";
     case ACCEL_NO_PERMISSION:
         return "this account may not open the device or its memory";
+    case ACCEL_BAD_DESCRIPTOR:
+        return "the hardware refused a descriptor that was damaged or out of date";
+    case ACCEL_NOT_CACHED:
+        return "a design on a coherent port needs cached DMA memory, such as a u-dma-buf";
     }
     return "unknown error";
 }
@@ -54,24 +59,50 @@ static bool dma_reaches(const struct accel_transport *transport, unsigned addres
            (address_bits >= 64 || last >> address_bits == 0);
 }
 
-static enum accel_status lay_out_buffers(struct accel *device, unsigned address_bits)
+static void lay_out_buffers(struct accel *device, uint8_t *start, size_t room)
+{
+    size_t share = accel_min(room / BUFFERS, MAX_BUFFER_BYTES);
+    device->buffers = start;
+    device->buffer_bytes = share - share % PAGE_BYTES;
+    for (size_t i = 0; i < SHELL_QUEUE_DEPTH; i++) {
+        uint8_t *input = start + 2 * i * device->buffer_bytes;
+        device->queue[i] =
+            (struct accel_request){.input = input, .output = input + device->buffer_bytes};
+    }
+}
+
+static enum accel_status find_memory(struct accel *device, unsigned address_bits)
 {
     const struct accel_transport *transport = device->transport;
     if (!device->has_dma) {
-        device->buffer_bytes = MAX_BUFFER_BYTES;
-        device->buffers = calloc(BUFFERS, MAX_BUFFER_BYTES);
-    } else if (dma_reaches(transport, address_bits)) {
-        size_t share = accel_min(transport->memory_bytes / BUFFERS, MAX_BUFFER_BYTES);
-        device->buffer_bytes = share - share % PAGE_BYTES;
-        device->buffers = transport->memory;
+        uint8_t *memory = calloc(BUFFERS, MAX_BUFFER_BYTES);
+        if (memory)
+            lay_out_buffers(device, memory, BUFFERS * MAX_BUFFER_BYTES);
+        return memory ? ACCEL_OK : ACCEL_NO_MEMORY;
     }
-    if (!device->buffers || !device->buffer_bytes)
+    if (!dma_reaches(transport, address_bits) || transport->memory_bytes < LEAST_BYTES)
         return ACCEL_NO_MEMORY;
-    for (size_t i = 0; i < SHELL_QUEUE_DEPTH; i++) {
-        device->queue[i].input = device->buffers + 2 * i * device->buffer_bytes;
-        device->queue[i].output = device->queue[i].input + device->buffer_bytes;
-    }
+    /* The DMA would leave its output in a cache that the CPU does not look in. */
+    if (device->is_coherent && transport->is_uncached)
+        return ACCEL_NOT_CACHED;
+    device->has_rings &= transport->memory_bytes >= ACCEL_RINGS_BYTES + LEAST_BYTES &&
+                         dma_reaches(transport, SHELL_RING_ADDRESS_BITS);
+    size_t rings = device->has_rings ? ACCEL_RINGS_BYTES : 0;
+    lay_out_buffers(device, transport->memory + rings, transport->memory_bytes - rings);
     return ACCEL_OK;
+}
+
+uint8_t *accel_lend(struct accel *device, size_t length)
+{
+    const struct accel_transport *transport = device->transport;
+    if (!device->has_rings || length > transport->memory_bytes - ACCEL_RINGS_BYTES - LEAST_BYTES)
+        return NULL;
+    accel_drain(device);
+    accel_wipe_buffers(device);
+    device->lent_bytes = accel_round_up(length, PAGE_BYTES);
+    size_t first = transport->memory_bytes - device->lent_bytes;
+    lay_out_buffers(device, device->buffers, first - ACCEL_RINGS_BYTES);
+    return transport->memory + first;
 }
 
 static enum accel_status probe(struct accel *device)
@@ -81,12 +112,14 @@ static enum accel_status probe(struct accel *device)
     uint32_t config = accel_read(device, SHELL_CONFIG);
     unsigned address_bits = (config & SHELL_CONFIG_ADDRESS_BITS) >> SHELL_CONFIG_ADDRESS_BITS_SHIFT;
     device->has_dma = config & SHELL_CONFIG_DMA;
+    device->has_rings = config & SHELL_CONFIG_RINGS;
+    device->is_coherent = config & SHELL_CONFIG_COHERENT;
     device->wide_addresses = address_bits > 32;
     device->build_hash = read_pair(device, SHELL_BUILD_HASH);
     for (uint32_t slot = 0; slot < SHELL_ENGINES_WORDS; slot++)
         device->engines[slot] = accel_read(device, SHELL_ENGINES + 4 * slot);
 
-    enum accel_status status = lay_out_buffers(device, address_bits);
+    enum accel_status status = find_memory(device, address_bits);
     /* The last user may have died with requests in flight. */
     return status ? status : accel_restart(device);
 }
@@ -108,6 +141,7 @@ enum accel_status accel_open(struct accel_transport *transport, struct accel **d
         return ACCEL_NO_MEMORY;
     }
     opened->transport = transport;
+    opened->cycle_ns = 999999999u / transport->clock_hz + 1;
     if (transport->lock)
         transport->lock(transport);
     enum accel_status status = probe(opened);
@@ -134,6 +168,8 @@ void accel_lock(struct accel *device)
     if (!device->transport->lock || !device->transport->lock(device->transport))
         return;
     memset(device->owners, 0, sizeof device->owners);
+    for (size_t i = 0; i < SHELL_QUEUE_DEPTH; i++)
+        device->queue[i].clean_bytes = 0;
     /* If this fails, the shell stays halted, and so the next request fails. */
     accel_restart(device);
 }
@@ -145,6 +181,11 @@ void accel_close(struct accel *device)
     accel_drain(device);
     accel_write(device, SHELL_INTERRUPT, 0);
     accel_wipe_buffers(device);
+    if (device->lent_bytes) {
+        size_t first = device->transport->memory_bytes - device->lent_bytes;
+        accel_wipe(device->transport->memory + first, device->lent_bytes);
+        accel_to_device(device, first, device->lent_bytes, true);
+    }
     release(device);
 }
 

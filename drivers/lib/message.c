@@ -159,10 +159,14 @@ static void compute_result(struct accel_session *session, uint8_t *result)
         accel_confirm(session->device);
 }
 
-static bool equal_in_constant_time(const uint8_t *a, const uint8_t *b, size_t length)
+/* In constant time. */
+bool accel_tags_match(const uint8_t *a, const uint8_t *b, size_t length)
 {
-    volatile uint8_t difference = 0;
-    for (size_t i = 0; i < length; i++)
+    volatile uint32_t difference = 0;
+    size_t i = 0;
+    for (; i + 4 <= length; i += 4)
+        difference |= accel_load_le32(a + i) ^ accel_load_le32(b + i);
+    for (; i < length; i++)
         difference |= a[i] ^ b[i];
     return !difference;
 }
@@ -184,7 +188,7 @@ enum accel_status accel_finish_short(struct accel_session *session, uint8_t *res
     if (!status && session->result_bytes) {
         if (!session->key.decrypt)
             memcpy(result, computed, length);
-        else if (!equal_in_constant_time(result, computed, length))
+        else if (!accel_tags_match(result, computed, length))
             status = ACCEL_BAD_TAG;
     }
     session->in_message = false;
@@ -216,4 +220,46 @@ enum accel_status accel_aead_open(struct accel_session *session, const uint8_t *
     accel_wipe(held_back, length);
     free(held_back);
     return status;
+}
+
+/* In place, in a buffer that no request is using. */
+static enum accel_status through_rings(struct accel_packet *packet)
+{
+    struct accel *device = packet->session->device;
+    accel_drain(device);
+    struct accel_packet copy = *packet;
+    copy.in = copy.out = device->queue[0].input;
+    accel_use_buffers(device, copy.length);
+    if (copy.length)
+        memcpy(copy.out, packet->in, copy.length);
+    accel_run_within(device, ACCEL_RINGS_BYTES, &copy, 1);
+    if (copy.length && (!copy.status || copy.status == ACCEL_BAD_TAG))
+        memcpy(packet->out, copy.out, copy.length);
+    return copy.status;
+}
+
+static enum accel_status through_requests(struct accel_packet *packet)
+{
+    struct accel_session *session = packet->session;
+    enum accel_status status =
+        accel_begin(session, packet->iv, packet->associated, packet->associated_length);
+    if (!status)
+        status = accel_submit(session, packet->in, packet->out, packet->length);
+    if (!status)
+        status = accel_finish(session, packet->tag);
+    if (status == ACCEL_BAD_TAG)
+        accel_wipe(packet->out, packet->length);
+    return status;
+}
+
+enum accel_status accel_run_message(struct accel_packet *packet)
+{
+    const struct accel_session *session = packet->session;
+    if (packet->length && !(packet->in && packet->out))
+        return packet->status = ACCEL_BAD_ARGUMENT;
+    /* A plain cipher's message is one request already, with two syncs fewer than the rings need. */
+    bool gains = is_aead(session) && accel_has_rings(session) &&
+                 packet->length <= accel_min(session->device->buffer_bytes, ACCEL_MAX_PACKET_BYTES) &&
+                 packet->associated_length <= ACCEL_MAX_PACKET_ASSOCIATED_BYTES;
+    return packet->status = gains ? through_rings(packet) : through_requests(packet);
 }

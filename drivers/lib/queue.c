@@ -4,24 +4,35 @@
 #include <string.h>
 
 #define BEAT_BYTES 16u
+/* What is read from a design that is gone, or was reset in mid-read. */
+#define NO_ANSWER UINT32_MAX
 /* How long a busy memory may keep the DMA waiting: a millisecond at 100 MHz. */
 #define PATIENCE_CYCLES 100000u
+/* On a Cortex-A9, reading the clock is a system call. So a wait of usual length does without. */
+#define POLLS_BEFORE_CLOCK 4096u
 
 /* Tells a slow request from a dead one: only the second moves no byte for a whole period. */
 struct watchdog {
     uint64_t period_ns, deadline_ns;
     uint64_t progress;
+    unsigned looks_left;
 };
 
 static struct watchdog start_watchdog(const struct accel *device, uint32_t quiet_cycles)
 {
     uint64_t cycles = (uint64_t)quiet_cycles + PATIENCE_CYCLES;
-    uint64_t period_ns = cycles * 1000000000u / device->transport->clock_hz;
-    return (struct watchdog){period_ns, accel_now_ns(device) + period_ns, UINT64_MAX};
+    bool sleeps = device->has_dma && !device->transport->polls;
+    return (struct watchdog){cycles * device->cycle_ns, 0, UINT64_MAX, sleeps ? 1 : POLLS_BEFORE_CLOCK};
 }
 
 static bool has_stalled(const struct accel *device, struct watchdog *watchdog, uint32_t status)
 {
+    if (watchdog->looks_left) {
+        watchdog->looks_left--;
+        return false;
+    }
+    if (!watchdog->deadline_ns)
+        watchdog->deadline_ns = accel_now_ns(device) + watchdog->period_ns;
     if (accel_now_ns(device) < watchdog->deadline_ns)
         return false;
     uint32_t moved = accel_read(device, SHELL_BYTES_IN);
@@ -36,6 +47,8 @@ static bool has_stalled(const struct accel *device, struct watchdog *watchdog, u
 /* The caller reads STATUS after this, so an event between the two is not lost. */
 static void sleep_until_event(const struct accel *device, const struct watchdog *watchdog)
 {
+    if (device->transport->polls)
+        return;
     device->transport->wait(device->transport, watchdog->period_ns);
     accel_write(device, SHELL_CONTROL, SHELL_CONTROL_ACKNOWLEDGE);
 }
@@ -43,6 +56,7 @@ static void sleep_until_event(const struct accel *device, const struct watchdog 
 enum accel_status accel_restart(struct accel *device)
 {
     struct watchdog watchdog = start_watchdog(device, 0);
+    device->rings = (struct accel_rings){0};
     accel_write(device, SHELL_INTERRUPT, device->has_dma ? SHELL_INTERRUPT_ENABLE : 0);
     accel_write(device, SHELL_CONTROL, SHELL_CONTROL_ABORT);
     uint32_t status;
@@ -58,7 +72,7 @@ enum accel_status accel_restart(struct accel *device)
 
 static void mark_failed(struct accel_session *session, enum accel_status cause)
 {
-    if (!session->status)
+    if (session && !session->status)
         session->status = cause;
 }
 
@@ -80,8 +94,12 @@ static enum accel_status halt_cause(uint32_t status)
 {
     if (!(status & SHELL_STATUS_HALTED))
         return ACCEL_OK;
+    if (status == NO_ANSWER)
+        return ACCEL_NO_DEVICE;
     if (status & SHELL_STATUS_BUS_ERROR)
         return ACCEL_BUS_ERROR;
+    if (status & SHELL_STATUS_BAD_DESCRIPTOR)
+        return ACCEL_BAD_DESCRIPTOR;
     return status & SHELL_STATUS_DRAINING ? ACCEL_TIMEOUT : ACCEL_NO_DEVICE;
 }
 
@@ -92,11 +110,6 @@ void accel_confirm(struct accel *device)
         recover(device, cause);
 }
 
-static size_t offset_of(const struct accel *device, const uint8_t *buffer)
-{
-    return (size_t)(buffer - device->buffers);
-}
-
 static size_t stored_length(const struct accel_request *request)
 {
     return request->to_sink ? 0 : request->out_length;
@@ -104,18 +117,19 @@ static size_t stored_length(const struct accel_request *request)
 
 static void retire_oldest(struct accel *device)
 {
-    const struct accel_request *request = &device->queue[device->oldest];
+    struct accel_request *request = &device->queue[device->oldest];
     const struct accel_session *session = device->active;
     device->oldest = (device->oldest + 1) % SHELL_QUEUE_DEPTH;
     device->in_flight--;
     if (!request->destination)
         return;
     if (device->has_dma)
-        device->transport->to_cpu(device->transport, offset_of(device, request->output),
-                                  request->out_length);
-    if (session->ops->combine)
+        accel_to_cpu(device, accel_place_of(device, request->output), request->out_length);
+    if (session->ops->combine) {
         session->ops->combine(session, request->position, request->input, request->output,
                               request->out_length);
+        request->clean_bytes = 0;
+    }
     memcpy(request->destination, request->output + request->skip, request->wanted);
 }
 
@@ -145,6 +159,23 @@ enum accel_status accel_drain(struct accel *device)
     return wait_for(device, 0);
 }
 
+enum accel_status accel_drain_rings(struct accel *device)
+{
+    uint32_t rung = device->rings.written % (2 * SHELL_RING_ENTRIES);
+    struct watchdog watchdog = start_watchdog(device, 0);
+    accel_write(device, SHELL_RING_DOORBELL, rung);
+    for (;;) {
+        uint32_t status = accel_read(device, SHELL_STATUS);
+        if (halt_cause(status))
+            return recover(device, halt_cause(status));
+        if ((status & SHELL_STATUS_RING_DONE) >> SHELL_STATUS_RING_DONE_SHIFT == rung)
+            return ACCEL_OK;
+        if (has_stalled(device, &watchdog, status))
+            return recover(device, ACCEL_TIMEOUT);
+        sleep_until_event(device, &watchdog);
+    }
+}
+
 struct accel_request *accel_next_request(struct accel_session *session)
 {
     struct accel *device = session->device;
@@ -152,23 +183,27 @@ struct accel_request *accel_next_request(struct accel_session *session)
         return NULL;
     unsigned place = (device->oldest + device->in_flight) % SHELL_QUEUE_DEPTH;
     struct accel_request *request = &device->queue[place];
-    *request = (struct accel_request){.input = request->input, .output = request->output};
+    *request = (struct accel_request){
+        .input = request->input, .output = request->output, .clean_bytes = request->clean_bytes};
     return request;
 }
 
-static void hand_over(struct accel *device, uint32_t address_register, const uint8_t *buffer,
-                      size_t length)
+static void hand_over(struct accel *device, struct accel_request *request)
 {
-    if (!length)
-        return;
-    size_t offset = offset_of(device, buffer);
-    uint64_t address = device->transport->bus_address + offset;
-    /* Output buffers too: a dirty cache line would later be written over the DMA's bytes. */
-    device->transport->to_device(device->transport, offset, length,
-                                 address_register == SHELL_SOURCE);
-    accel_write(device, address_register, (uint32_t)address);
-    if (device->wide_addresses)
-        accel_write(device, address_register + 4, (uint32_t)(address >> 32));
+    if (request->in_length) {
+        size_t input = accel_place_of(device, request->input);
+        accel_to_device(device, input, request->in_length, true);
+        accel_write_address(device, SHELL_SOURCE, input);
+    }
+    if (stored_length(request)) {
+        size_t output = accel_place_of(device, request->output);
+        /* A dirty cache line would later be written over the DMA's bytes. */
+        if (request->clean_bytes < request->out_length) {
+            request->clean_bytes = request->out_length;
+            accel_to_device(device, output, request->out_length, false);
+        }
+        accel_write_address(device, SHELL_DESTINATION, output);
+    }
 }
 
 /* Without a DMA, the CPU feeds and empties the running request until it is done. */
@@ -197,15 +232,10 @@ static void move_by_hand(struct accel *device, const struct accel_request *reque
 void accel_enqueue(struct accel_session *session, struct accel_request *request)
 {
     struct accel *device = session->device;
-    size_t longer =
-        request->in_length > request->out_length ? request->in_length : request->out_length;
-    if (longer > device->used_bytes)
-        device->used_bytes = accel_round_up(longer, BEAT_BYTES);
-
-    if (device->has_dma) {
-        hand_over(device, SHELL_SOURCE, request->input, request->in_length);
-        hand_over(device, SHELL_DESTINATION, request->output, stored_length(request));
-    }
+    accel_use_buffers(device, request->in_length);
+    accel_use_buffers(device, request->out_length);
+    if (device->has_dma)
+        hand_over(device, request);
     accel_write(device, SHELL_IN_LENGTH, (uint32_t)request->in_length);
     accel_write(device, SHELL_OUT_LENGTH, (uint32_t)request->out_length);
     uint32_t submit = request->command | session->slot << SHELL_SUBMIT_SLOT_SHIFT;
@@ -221,8 +251,13 @@ static void wipe_buffer(struct accel *device, uint8_t *buffer)
 {
     accel_wipe(buffer, device->used_bytes);
     if (device->has_dma)
-        device->transport->to_device(device->transport, offset_of(device, buffer),
-                                     device->used_bytes, true);
+        accel_to_device(device, accel_place_of(device, buffer), device->used_bytes, true);
+}
+
+void accel_use_buffers(struct accel *device, size_t length)
+{
+    if (length > device->used_bytes)
+        device->used_bytes = accel_round_up(length, BEAT_BYTES);
 }
 
 void accel_wipe_buffers(struct accel *device)

@@ -108,6 +108,7 @@ enum accel_status accel_session_copy(struct accel_session *session, struct accel
     allocation->session.state = allocation->secrets;
     allocation->session.key.bytes = (uint8_t *)allocation->secrets + session->ops->state_bytes;
     allocation->session.was_loaded = false;
+    allocation->session.used_key_slots = 0;
     return ACCEL_OK;
 }
 
@@ -120,6 +121,9 @@ static void take_engine(struct accel_session *session)
     activate(session);
     device->owners[session->slot] = session;
     session->was_loaded = true;
+    /* Requests use the first key slot. */
+    if (device->rings.slot == session->slot)
+        device->rings.key_owners[0] = NULL;
 }
 
 void accel_claim(struct accel_session *session)
@@ -165,6 +169,11 @@ void accel_session_close(struct accel_session *session)
         wipe_engine(session);
         accel_wipe_buffers(device);
         device->owners[session->slot] = NULL;
+    }
+    if (session->used_key_slots) {
+        accel_wipe(session->state, secret_bytes(session));
+        accel_wipe_key_slots(session);
+        accel_wipe_buffers(device);
     }
     if (device->active == session)
         device->active = NULL;

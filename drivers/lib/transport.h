@@ -12,6 +12,7 @@ struct accel_transport {
     uint8_t *memory;
     size_t memory_bytes;
     uint64_t bus_address; /* where the device sees it */
+    bool is_uncached;     /* the CPU goes past its caches to it */
 
     /* By byte offset, in program order. */
     uint32_t (*read)(struct accel_transport *transport, uint32_t offset);
@@ -23,9 +24,12 @@ struct accel_transport {
      */
     void (*to_device)(struct accel_transport *transport, size_t offset, size_t length, bool filled);
     void (*to_cpu)(struct accel_transport *transport, size_t offset, size_t length);
+    /* What is left of those two for a coherent design: a barrier. */
+    void (*order)(struct accel_transport *transport);
 
     /* Sleeps until the interrupt line is high, or for `timeout_ns`. It may return early. */
     void (*wait)(struct accel_transport *transport, uint64_t timeout_ns);
+    bool polls; /* so `wait` returns at once */
     uint64_t (*now_ns)(const struct accel_transport *transport);
 
     void (*close)(struct accel_transport *transport);

@@ -60,22 +60,27 @@ static bool begin_in_software(struct aead *aead)
            (!length || EVP_CipherUpdate(aead->software, NULL, &written, aead->associated, length));
 }
 
+static bool offloads(const struct aead *aead, size_t first_length)
+{
+    bool is_supported = aead->session && aead->iv_bytes == NONCE_BYTES;
+    return goes_to_hardware(is_supported, first_length < provider.threshold);
+}
+
 static bool begin(struct aead *aead, size_t first_length)
 {
     if (aead->stage == NEEDS_IV || !aead->has_key)
         return refuse("a message needs a key, and an IV of its own");
     if (aead->stage != GATHERING)
         return true;
-    bool is_supported = aead->session && aead->iv_bytes == NONCE_BYTES, ok;
-    bool offloads = goes_to_hardware(is_supported, first_length < provider.threshold);
-    if (offloads) {
+    bool in_hardware = offloads(aead, first_length), ok;
+    if (in_hardware) {
         hardware_enter();
         ok = hardware_leave(
             accel_begin(aead->session, aead->iv, aead->associated, aead->associated_bytes));
     } else {
         ok = begin_in_software(aead);
     }
-    aead->stage = !ok ? NEEDS_IV : offloads ? IN_HARDWARE : IN_SOFTWARE;
+    aead->stage = !ok ? NEEDS_IV : in_hardware ? IN_HARDWARE : IN_SOFTWARE;
     return ok;
 }
 
@@ -111,6 +116,29 @@ static bool finish(struct aead *aead, uint8_t *tag, size_t length)
            EVP_CIPHER_CTX_ctrl(software, EVP_CTRL_AEAD_GET_TAG, (int)length, tag) > 0;
 }
 
+/* A record is known to be whole, so the driver can do it in one step. Its tag follows it. */
+static bool run_record(struct aead *aead, uint8_t *text, size_t length)
+{
+    if (!aead->has_key)
+        return refuse("a message needs a key");
+    if (!offloads(aead, length)) {
+        aead->stage = begin_in_software(aead) ? IN_SOFTWARE : NEEDS_IV;
+        return transform(aead, text, text, length) && finish(aead, text + length, ACCEL_TAG_BYTES);
+    }
+    aead->stage = NEEDS_IV;
+    hardware_enter();
+    return hardware_leave(accel_run_message(&(struct accel_packet){
+        .session = aead->session,
+        .iv = aead->iv,
+        .associated = aead->associated,
+        .associated_length = aead->associated_bytes,
+        .in = text,
+        .out = text,
+        .length = length,
+        .tag = text + length,
+    }));
+}
+
 /* Starts a message with the next nonce, whose end `counter` replaces unless it is NULL. */
 static bool use_next_iv(struct aead *aead, const uint8_t *counter, size_t length)
 {
@@ -142,8 +170,7 @@ static bool update_record(struct aead *aead, uint8_t *record, size_t *written, s
     aead->header[sizeof aead->header - 2] = (uint8_t)(text_bytes >> 8);
     aead->header[sizeof aead->header - 1] = (uint8_t)text_bytes;
     *written = aead->decrypts ? text_bytes : length;
-    if (gather(aead, aead->header, sizeof aead->header) &&
-        transform(aead, text, text, text_bytes) && finish(aead, text + text_bytes, ACCEL_TAG_BYTES))
+    if (gather(aead, aead->header, sizeof aead->header) && run_record(aead, text, text_bytes))
         return true;
     OPENSSL_cleanse(text, text_bytes);
     return false;

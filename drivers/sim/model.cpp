@@ -14,6 +14,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bus words are copied a
 
 constexpr unsigned bus_bytes = sizeof(Vaccel_top::m_axi_rdata);
 constexpr unsigned slave_error = 2;
+constexpr unsigned write_back = 0xf;
 
 struct Design {
     VerilatedContext context;
@@ -71,6 +72,7 @@ void sample(const Vaccel_top &top, sim_pins &pins)
     memory.write.valid = top.m_axi_awvalid;
     memory.write.address = top.m_axi_awaddr;
     memory.write.words = top.m_axi_awlen + 1u;
+    memory.is_cached = top.m_axi_arcache == write_back && top.m_axi_awcache == write_back;
     memory.write_valid = top.m_axi_wvalid;
     memory.write_last = top.m_axi_wlast;
     memory.write_strobes = top.m_axi_wstrb;

@@ -7,7 +7,7 @@
 
 #define SIM_MAX_BUS_BYTES 32
 /* The number changes with the structures below, so that a stale library is refused. */
-#define SIM_MODEL_SYMBOL accel_model_1
+#define SIM_MODEL_SYMBOL accel_model_2
 
 /* The AXI4-Lite port. Responses are always accepted. */
 struct sim_register_pins {
@@ -34,6 +34,7 @@ struct sim_memory_pins {
     uint8_t read_data[SIM_MAX_BUS_BYTES];
     /* From it. */
     bool write_valid, write_last;
+    bool is_cached; /* its reads and writes ask to be allocated in the caches */
     uint32_t write_strobes;
     uint8_t write_data[SIM_MAX_BUS_BYTES];
 };

@@ -11,9 +11,16 @@ struct accel_sim_faults {
     uint32_t read_error_word;  /* this word that is read, counting from 1, gets an error */
     uint32_t write_error_word; /* and the burst of this word that is written */
     uint32_t reset_cycle;      /* the fabric is reset in this cycle */
+    uint32_t lost_sync;        /* this sync does nothing, as if the driver had left it out */
+};
+
+/* What the driver has asked of the transport so far. */
+struct accel_sim_tally {
+    uint32_t writes, syncs, interrupts;
 };
 
 void accel_sim_inject(struct accel_transport *transport, const struct accel_sim_faults *faults);
+struct accel_sim_tally accel_sim_tally(const struct accel_transport *transport);
 uint64_t accel_sim_cycles(const struct accel_transport *transport);
 
 #endif

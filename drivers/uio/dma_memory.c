@@ -8,7 +8,7 @@
 #include "sysfs.h"
 
 /* The driver uses no more, and one page at the end is kept from it. */
-#define MOST_BYTES (1024u * 1024)
+#define MOST_BYTES (2048u * 1024)
 #define SYNC_UNIT 16u
 enum { SYNC_TO_DEVICE = 1, SYNC_FROM_DEVICE = 2 };
 
@@ -115,7 +115,7 @@ static void copy_words(volatile uint8_t *to, const volatile uint8_t *from, size_
 }
 
 /* C11's fences order only what other CPUs see, and the DMA is none. */
-static void order_with_device(void)
+void dma_memory_order(void)
 {
 #if defined(__arm__) || defined(__aarch64__)
     __asm__ volatile("dsb sy" ::: "memory");
@@ -131,12 +131,12 @@ void dma_memory_to_device(struct dma_memory *memory, size_t offset, size_t lengt
                    filled ? SYNC_TO_DEVICE : SYNC_FROM_DEVICE);
     else if (filled && memory->bytes != memory->mapped)
         copy_words(memory->mapped + offset, memory->bytes + offset, length);
-    order_with_device();
+    dma_memory_order();
 }
 
 void dma_memory_to_cpu(struct dma_memory *memory, size_t offset, size_t length)
 {
-    order_with_device();
+    dma_memory_order();
     if (memory->sync_for_cpu >= 0)
         sync_range(memory->sync_for_cpu, offset, length, SYNC_FROM_DEVICE);
     else if (memory->bytes != memory->mapped)

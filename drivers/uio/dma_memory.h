@@ -26,5 +26,6 @@ enum accel_status dma_memory_open(struct dma_memory *memory, int uio, const char
 void dma_memory_close(struct dma_memory *memory);
 void dma_memory_to_device(struct dma_memory *memory, size_t offset, size_t length, bool filled);
 void dma_memory_to_cpu(struct dma_memory *memory, size_t offset, size_t length);
+void dma_memory_order(void);
 
 #endif

@@ -52,6 +52,12 @@ static void uio_to_cpu(struct accel_transport *transport, size_t offset, size_t 
     dma_memory_to_cpu(&own(transport)->memory, offset, length);
 }
 
+static void uio_order(struct accel_transport *transport)
+{
+    (void)transport;
+    dma_memory_order();
+}
+
 /* The kernel masks the line at each interrupt. It is a level, so unmasking loses none. */
 static void uio_sleep(struct accel_transport *transport, uint64_t timeout_ns)
 {
@@ -155,11 +161,14 @@ enum accel_status accel_uio_open(bool polling, struct accel_transport **transpor
         .memory = uio->memory.bytes,
         .memory_bytes = uio->memory.length,
         .bus_address = uio->memory.bus_address,
+        .is_uncached = uio->memory.bytes != uio->memory.mapped,
         .read = uio_read,
         .write = uio_write,
         .to_device = uio_to_device,
         .to_cpu = uio_to_cpu,
+        .order = uio_order,
         .wait = polling ? uio_poll : uio_sleep,
+        .polls = polling,
         .now_ns = uio_now_ns,
         .close = uio_close,
         .lock = uio_lock,

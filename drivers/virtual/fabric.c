@@ -28,6 +28,7 @@
 #define CYCLES_A_TURN 128
 /* About what a register access takes on a board. Without a DMA, that decides how often it polls. */
 #define CYCLES_AN_ACCESS 16
+#define WORK (SHELL_STATUS_PENDING | SHELL_STATUS_RING_BUSY)
 
 static struct fabric_host host;
 static struct sim_bench bench;
@@ -41,7 +42,7 @@ static unsigned stall_ms;
 static uint64_t stalled_until_ms;
 static enum { NOT_STEPPED, ONCE, TWICE, ASLEEP } stepping;
 static bool has_looked;
-static uint32_t in_length, out_length;
+static uint32_t in_length, out_length, in_at_doorbell, out_at_doorbell;
 
 struct tally offloadbench_tally;
 
@@ -72,7 +73,7 @@ static void run_turn(void)
         stalled_until_ms = bench.memory.faults.stall_percent = 0;
     uint32_t status = sim_bench_access(&bench, false, SHELL_STATUS, 0);
     /* Without a DMA, the driver's own accesses are the clock, as they are in a simulation. */
-    running = has_dma && status & (SHELL_STATUS_PENDING | SHELL_STATUS_DRAINING);
+    running = has_dma && status & (WORK | SHELL_STATUS_DRAINING);
     for (int i = 0; i < CYCLES_A_TURN; i++)
         sim_bench_tick(&bench);
 }
@@ -96,7 +97,22 @@ static void *run_clock(void *unused)
 
 static uint32_t pending(void)
 {
-    return sim_bench_access(&bench, false, SHELL_STATUS, 0) & SHELL_STATUS_PENDING;
+    return sim_bench_access(&bench, false, SHELL_STATUS, 0) & WORK;
+}
+
+static uint32_t counter(uint32_t offset)
+{
+    return sim_bench_access(&bench, false, offset, 0);
+}
+
+static void count_piece(uint32_t in, uint32_t out, bool to_sink)
+{
+    struct tally *tally = &offloadbench_tally;
+    uint32_t length = in > out ? in : out;
+    tally->pieces++;
+    tally->bytes_in += in;
+    tally->bytes_out += to_sink ? 0 : out;
+    tally->longest = length > tally->longest ? length : tally->longest;
 }
 
 static void end_one_request(void)
@@ -104,6 +120,10 @@ static void end_one_request(void)
     uint32_t before = has_dma ? pending() : 0, left = before;
     while (before && (left = pending()) == before)
         continue;
+    /* All that one doorbell hands over is one piece. */
+    if (before & SHELL_STATUS_RING_BUSY)
+        count_piece(counter(SHELL_BYTES_IN) - in_at_doorbell,
+                    counter(SHELL_BYTES_OUT) - out_at_doorbell, false);
     offloadbench_tally.stops += before && !left;
     has_looked = false;
 }
@@ -134,11 +154,11 @@ static void step(bool is_write, uint32_t offset, uint32_t value)
     } else if (offset == SHELL_OUT_LENGTH) {
         out_length = value;
     } else if (offset == SHELL_SUBMIT) {
-        uint32_t length = in_length > out_length ? in_length : out_length;
-        tally->pieces++;
-        tally->bytes_in += in_length;
-        tally->bytes_out += value & SHELL_SUBMIT_SINK ? 0 : out_length;
-        tally->longest = length > tally->longest ? length : tally->longest;
+        count_piece(in_length, out_length, value & SHELL_SUBMIT_SINK);
+        has_looked = false;
+    } else if (offset == SHELL_RING_DOORBELL) {
+        in_at_doorbell = counter(SHELL_BYTES_IN);
+        out_at_doorbell = counter(SHELL_BYTES_OUT);
         has_looked = false;
     }
 }
@@ -169,7 +189,7 @@ static void fabric_write(uint32_t offset, uint32_t value)
         if (aborts && status & SHELL_STATUS_DRAINING && bench.memory.faults.stall_percent &&
             !stalled_until_ms && bench.pins.memory.read.valid)
             stalled_until_ms = now_ms() + stall_ms;
-        if (!stepping && (aborts || offset == SHELL_SUBMIT)) {
+        if (!stepping && (aborts || offset == SHELL_SUBMIT || offset == SHELL_RING_DOORBELL)) {
             running = true;
             pthread_cond_signal(&woken);
         }

@@ -1,5 +1,9 @@
 doc: AES in ECB, CBC, CTR and GCM modes.
 id: 2
+constants:
+  BODY_LENGTHS: 4
+  BODY_IV: 16
+  BODY_ASSOCIATED: 32
 command:
   MODE: {bit: 0, bits: 2, values: {ECB: 0, CBC: 1, CTR: 2, GCM: 3}, doc: The mode.}
   DECRYPT: {bit: 2, doc: Decrypt.}
@@ -11,7 +15,8 @@ command:
     doc: >-
       Only `DATA` has output. `KEY` expands the key for this mode and direction, and in GCM takes
       a block of zeros, from which it makes the hash key. `ASSOCIATED` and `LENGTHS` take GCM's
-      associated data and its closing block.
+      associated data and its closing block. [A descriptor's steps](hardware.md#the-rings) differ.
+  KEY_SLOT: {bit: 8, bits: 4, doc: "Which of the expanded keys is used, or replaced by the step `KEY`."}
 features:
   KEY_128: {bit: 0, doc: Takes 128-bit keys.}
   KEY_192: {bit: 1, doc: Takes 192-bit keys.}
@@ -19,6 +24,7 @@ features:
   ENCRYPT: {bit: 3, doc: "Has the forward cipher, which CTR and GCM use in both directions."}
   DECRYPT: {bit: 4, doc: "Has the inverse cipher, to decrypt ECB and CBC."}
   GCM: {bit: 5, doc: Has GHASH.}
+  KEY_SLOTS: {bit: 8, bits: 5, doc: "The keys that it holds, if it takes packets from the rings. Else zero."}
 registers:
   KEY: {offset: 0x00, words: 8, access: write, doc: The key. A shorter one takes the first words.}
   IV: {offset: 0x20, words: 4, access: read-write, doc: The chaining value or the next counter.}

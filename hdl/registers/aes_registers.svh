@@ -1,6 +1,9 @@
 // Generated from aes.yaml. Registers are word addresses, fields are bit numbers.
 // verilator lint_off UNUSEDPARAM
 localparam logic [7:0] AesId = 8'h2;
+localparam int AesBodyLengths = 4;
+localparam int AesBodyIv = 16;
+localparam int AesBodyAssociated = 32;
 localparam logic [9:0] AesKey = 10'h0;
 localparam int AesKeyWords = 8;
 localparam logic [9:0] AesIv = 10'h8;
@@ -27,10 +30,14 @@ localparam logic [1:0] AesCommandStepData = 2'h0;
 localparam logic [1:0] AesCommandStepKey = 2'h1;
 localparam logic [1:0] AesCommandStepAssociated = 2'h2;
 localparam logic [1:0] AesCommandStepLengths = 2'h3;
+localparam int AesCommandKeySlot = 8;
+localparam int AesCommandKeySlotBits = 4;
 localparam int AesFeatureKey128 = 0;
 localparam int AesFeatureKey192 = 1;
 localparam int AesFeatureKey256 = 2;
 localparam int AesFeatureEncrypt = 3;
 localparam int AesFeatureDecrypt = 4;
 localparam int AesFeatureGcm = 5;
+localparam int AesFeatureKeySlots = 8;
+localparam int AesFeatureKeySlotsBits = 5;
 // verilator lint_on UNUSEDPARAM

@@ -5,6 +5,13 @@ constants:
   PIO_WORDS: 16
   ALIGNMENT: 32
   WINDOW_BYTES: 0x1000
+  RING_ENTRIES: 256
+  RING_ADDRESS_BITS: 48
+  DESCRIPTOR_BYTES: 64
+  DESCRIPTOR_HEAD_BYTES: 16
+  DESCRIPTOR_VALID: 0x8000
+  COMPLETION_BYTES: 16
+  PACKET_COMMAND: 0x8000
 registers:
   IDENTITY: {offset: 0x00, access: read, doc: "`MAGIC`, whose low byte is the version of this map."}
   CONFIG:
@@ -13,6 +20,8 @@ registers:
     doc: How the shell was built.
     fields:
       DMA: {bit: 0, doc: "There is a DMA. If not, data goes through `PIO_IN` and `PIO_OUT`."}
+      RINGS: {bit: 1, doc: "There are [rings](hardware.md#the-rings)."}
+      COHERENT: {bit: 2, doc: "The DMA goes through the CPU's caches, which then need no care."}
       BUS_BYTES: {bit: 8, bits: 8, doc: The width of the DMA port.}
       ADDRESS_BITS: {bit: 16, bits: 8, doc: The width of its addresses.}
   BUILD_HASH: {offset: 0x08, words: 2, access: read, doc: "Of the sources and parameters, low word first."}
@@ -21,8 +30,8 @@ registers:
     access: write
     doc: Each bit that is set acts once.
     fields:
-      ABORT: {bit: 0, doc: "Drops all requests, ends the bursts under way, resets the engines and halts."}
-      RESUME: {bit: 1, doc: Ends a halt and clears `BUS_ERROR`. Ignored while `DRAINING`.}
+      ABORT: {bit: 0, doc: "Drops all requests, empties the rings, ends the bursts under way, resets the engines and halts."}
+      RESUME: {bit: 1, doc: Ends a halt and clears its cause. Ignored while `DRAINING`.}
       CLEAR_COUNTERS: {bit: 2, doc: Clears the counters and the checksum.}
       ACKNOWLEDGE: {bit: 3, doc: Clears `EVENT`.}
   STATUS:
@@ -31,12 +40,15 @@ registers:
     doc: What the shell is doing.
     fields:
       PENDING: {bit: 0, bits: 3, doc: Requests that are queued or running.}
-      HALTED: {bit: 4, doc: "Requests are dropped: after a reset, an abort or a bus error."}
+      RING_BUSY: {bit: 3, doc: Descriptors are waiting or running.}
+      HALTED: {bit: 4, doc: "Requests are dropped: after a reset, an abort, a bus error or a bad descriptor."}
       DRAINING: {bit: 5, doc: "Halted, but bursts are still under way."}
       BUS_ERROR: {bit: 6, doc: The memory answered with an error.}
-      EVENT: {bit: 7, doc: "A request is done, or a halt has finished draining."}
+      EVENT: {bit: 7, doc: "A request is done, the ring has run empty, or a halt has finished draining."}
       PIO_ROOM: {bit: 8, bits: 5, doc: Words that `PIO_IN` can take.}
+      BAD_DESCRIPTOR: {bit: 13, doc: A descriptor broke a rule.}
       PIO_READY: {bit: 16, bits: 5, doc: Words that `PIO_OUT` holds.}
+      RING_DONE: {bit: 22, bits: 9, doc: "Descriptors whose output and completion are in memory, modulo twice `RING_ENTRIES`."}
   INTERRUPT:
     offset: 0x18
     access: read-write
@@ -74,3 +86,8 @@ registers:
   OUTPUT_STALL_CYCLES: {offset: 0xa8, words: 2, access: read, doc: Cycles spent waiting for output to be taken or to reach memory.}
   SETUP_CYCLES: {offset: 0xb0, words: 2, access: read, doc: "Cycles spent starting a request, or on the engine's set-up."}
   SINK_CHECKSUM: {offset: 0xb8, access: read, doc: "The CRC-32 of the sink's bytes, as zlib computes it."}
+  RING_BASE: {offset: 0xc0, words: 2, access: write, doc: "The address of the descriptors, a multiple of 4 KiB. The completions follow them."}
+  RING_FIRST: {offset: 0xc8, words: 2, access: write, doc: "No buffer of a descriptor may start below this multiple of 4 KiB."}
+  RING_END: {offset: 0xd0, words: 2, access: write, doc: Nor end beyond this one.}
+  RING_SLOT: {offset: 0xd8, access: write, doc: The engine that the rings feed. Write these four only while `RING_BUSY` is clear.}
+  RING_DOORBELL: {offset: 0xdc, access: write, doc: "The descriptors that have been written since the last halt, modulo twice `RING_ENTRIES`."}

@@ -8,6 +8,7 @@ module shell_bursts #(
 ) (
     input  logic                   clk_i,
     input  logic                   rst_i,
+    input  logic                   flush_i,   // takes the credit back to `FirstCredit`
     input  logic                   start_i,
     // verilator lint_off UNUSEDSIGNAL
     input  logic [AddressBits-1:0] address_i,
@@ -18,7 +19,7 @@ module shell_bursts #(
     input  logic                   retire_i,  // a burst has had its last response
     output logic                   issue_o,
     output logic                   quiet_o,   // no burst is under way
-    output logic                   done_o,
+    output logic                   free_o,    // every burst has been issued, so the next start may come
 
     output logic                   valid_o,
     input  logic                   ready_i,
@@ -43,7 +44,7 @@ module shell_bursts #(
 
   assign issue_o = issued_q;
   assign quiet_o = under_way_q == '0 && !valid_o;
-  assign done_o = quiet_o && none_left_q;
+  assign free_o = none_left_q;
   assign address_o = {address_q, {Shift{1'b0}}};
   assign len_o = {4'h0, words_q[3:0] - 4'd1};
 
@@ -74,6 +75,8 @@ module shell_bursts #(
       left_q <= units << (UnitShift - Shift);
       none_left_q <= length_i == '0;
       planned_q <= 1'b0;
+    end
+    if (flush_i) begin
       credited_q <= 1'b0;
       credit_q <= 9'(FirstCredit);
     end

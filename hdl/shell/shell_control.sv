@@ -1,6 +1,8 @@
 // Queues requests and runs them one after another, or halts. It owns the registers for that.
+// The rings take their turn as one request, which lasts until they are empty.
 module shell_control #(
-    parameter int AddressBits = 32
+    parameter int AddressBits = 32,
+    parameter bit Rings = 0
 ) (
     input  logic                   clk_i,
     input  logic                   rst_i,
@@ -23,13 +25,18 @@ module shell_control #(
     output logic                   to_sink_o,
     output logic [            5:0] skip_o,
 
+    input  logic                   ring_waits_i,
+    output logic                   ring_o,          // it is the rings' turn; holds likewise
+
+    output logic                   halted_o,
     output logic                   start_o,
     output logic                   running_o,
     output logic                   flush_o,         // between requests, with the bus quiet
     output logic                   reset_engines_o,
     input  logic                   done_i,
     input  logic                   bus_quiet_i,
-    input  logic                   bus_error_i
+    input  logic                   bus_error_i,
+    input  logic                   bad_descriptor_i
 );
   `include "shell_registers.svh"
 
@@ -45,9 +52,9 @@ module shell_control #(
   logic [SubmitBits-1:0] submitted;
   logic [KeptBits-1:0] source, destination;
   logic [ShellStatusPendingBits-1:0] pending_q;
-  logic halted_q, draining_q, bus_error_q, event_q;
+  logic halted_q, draining_q, bus_error_q, bad_descriptor_q, event_q;
   logic abort_q, resume_q, acknowledge_q, submit_q, finished_q;
-  logic control, push, queued, unused_ready;
+  logic control, push, pop, queued, idle, ring_is_next, unused_ready;
 
   assign control = write_i && address_i == ShellControl;
 
@@ -95,7 +102,7 @@ module shell_control #(
         data_i[SubmitBits-1:0]
       }),
       .out_valid_o(queued),
-      .out_ready_i(finished_q),
+      .out_ready_i(pop),
       .out_data_o({source, destination, in_length_o, out_length_o, submitted})
   );
 
@@ -106,39 +113,47 @@ module shell_control #(
   assign to_sink_o = submitted[ShellSubmitSink];
   assign skip_o = submitted[ShellSubmitSkip+:ShellSubmitSkipBits];
 
+  assign halted_o = halted_q;
+  assign idle = !start_o && !running_o && !finished_q;
+  assign ring_is_next = ring_waits_i && !queued;
+  assign pop = finished_q && !ring_o;
+
   always_ff @(posedge clk_i) begin
-    start_o <= queued && !halted_q && !start_o && !running_o && !finished_q;
+    ring_o <= idle ? ring_is_next : ring_o && Rings;
+    start_o <= (ring_o ? ring_is_next : queued) && !halted_q && idle;
     finished_q <= running_o && done_i;
     if (start_o) {running_o, flush_o} <= 2'b10;
     if (running_o && done_i) {running_o, flush_o} <= 2'b01;
 
     if (halted_q) pending_q <= '0;
-    else if (push && !finished_q) pending_q <= pending_q + 1'b1;
-    else if (finished_q && !push) pending_q <= pending_q - 1'b1;
+    else if (push && !pop) pending_q <= pending_q + 1'b1;
+    else if (pop && !push) pending_q <= pending_q - 1'b1;
 
     if (acknowledge_q) event_q <= 1'b0;
     if (finished_q) event_q <= 1'b1;
     irq_o <= event_q && irq_enable_o && !acknowledge_q;
 
-    if (resume_q && !draining_q) {halted_q, bus_error_q, reset_engines_o} <= '0;
+    if (resume_q && !draining_q) {halted_q, bus_error_q, bad_descriptor_q, reset_engines_o} <= '0;
     if (draining_q && bus_quiet_i) begin
       draining_q <= 1'b0;
       {flush_o, reset_engines_o, event_q} <= '1;
     end
     if (bus_error_i) bus_error_q <= 1'b1;
-    if (abort_q || bus_error_i) begin
+    if (bad_descriptor_i) bad_descriptor_q <= 1'b1;
+    if (abort_q || bus_error_i || bad_descriptor_i) begin
       {start_o, running_o, finished_q} <= '0;
       {halted_q, draining_q} <= '1;
     end
 
     // Halted, so that a driver cannot take a reset for the end of its requests.
     if (rst_i) begin
-      {start_o, running_o, finished_q, draining_q, bus_error_q, event_q, irq_o} <= '0;
+      {start_o, running_o, finished_q, draining_q, event_q, irq_o} <= '0;
+      {bus_error_q, bad_descriptor_q} <= '0;
       {halted_q, flush_o, reset_engines_o} <= '1;
     end
   end
 
   assign status_o = 32'(pending_q) << ShellStatusPending | 32'(halted_q) << ShellStatusHalted |
       32'(draining_q) << ShellStatusDraining | 32'(bus_error_q) << ShellStatusBusError |
-      32'(event_q) << ShellStatusEvent;
+      32'(bad_descriptor_q) << ShellStatusBadDescriptor | 32'(event_q) << ShellStatusEvent;
 endmodule

@@ -1,11 +1,15 @@
 // Turns words from the bus into an engine's input stream.
 module shell_input #(
-    parameter int WordBits = 64
+    parameter int WordBits = 64,
+    // The next transfer's words may follow at once. Otherwise words beyond the length are dropped.
+    parameter bit Chained = 0
 ) (
     input  logic                clk_i,
     input  logic                rst_i,
     input  logic                start_i,
     input  logic [        23:0] length_i,
+    input  logic                aside_i,  // marks the transfer's beats
+    output logic                free_o,   // the next start may come
     output logic                done_o,
 
     input  logic                word_valid_i,
@@ -16,9 +20,10 @@ module shell_input #(
     input  logic                beat_ready_i,
     output logic [       127:0] beat_data_o,
     output logic [         4:0] beat_bytes_o,
-    output logic                beat_last_o
+    output logic                beat_last_o,
+    output logic                beat_aside_o
 );
-  logic valid, ready, due, last, unused_last;
+  logic valid, ready, due, last, aside_q, unused_last;
   logic [127:0] data, masked;
   logic [4:0] bytes;
   logic [15:0] mask;
@@ -34,7 +39,7 @@ module shell_input #(
       .in_data_i  (word_data_i),
       .in_last_i  (1'b0),
       .out_valid_o(valid),
-      .out_ready_i(ready),
+      .out_ready_i(ready && (due || !Chained)),
       .out_data_o (data),
       .out_last_o (unused_last)
   );
@@ -50,6 +55,8 @@ module shell_input #(
       .mask_o (mask)
   );
 
+  always_ff @(posedge clk_i) if (start_i) aside_q <= aside_i;
+
   genvar i;
   generate
     for (i = 0; i < 16; i++) begin : g_byte
@@ -58,17 +65,18 @@ module shell_input #(
   endgenerate
 
   shell_skid #(
-      .Bits(1 + 5 + 128)
+      .Bits(2 + 5 + 128)
   ) u_skid (
       .clk_i,
       .rst_i,
       .in_valid_i (valid && due),
       .in_ready_o (ready),
-      .in_data_i  ({last, bytes, masked}),
+      .in_data_i  ({aside_q, last, bytes, masked}),
       .out_valid_o(beat_valid_o),
       .out_ready_i(beat_ready_i),
-      .out_data_o ({beat_last_o, beat_bytes_o, beat_data_o})
+      .out_data_o ({beat_aside_o, beat_last_o, beat_bytes_o, beat_data_o})
   );
 
+  assign free_o = !due;
   assign done_o = !due && !beat_valid_o;
 endmodule

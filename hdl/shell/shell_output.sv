@@ -1,6 +1,8 @@
 // Cuts an engine's output stream to length, and sends it to the sink or, in words, to the bus.
 module shell_output #(
-    parameter int WordBits = 64
+    parameter int WordBits = 64,
+    // The next transfer's beats may follow at once. Otherwise beats beyond the length are dropped.
+    parameter bit Chained = 0
 ) (
     input  logic                  clk_i,
     input  logic                  rst_i,
@@ -25,7 +27,7 @@ module shell_output #(
     output logic [           4:0] sink_bytes_o,   // likewise
     output logic [          31:0] checksum_o
 );
-  logic valid, ready, due, last, gearbox_ready, sink_ready;
+  logic valid, ready, due, last, to_sink_q, gearbox_ready, sink_ready;
   logic [127:0] data;
   logic [4:0] bytes;
   logic [15:0] mask;
@@ -57,7 +59,9 @@ module shell_output #(
       .mask_o (mask)
   );
 
-  assign ready = to_sink_i ? sink_ready : gearbox_ready;
+  always_ff @(posedge clk_i) if (start_i) to_sink_q <= to_sink_i;
+
+  assign ready = (to_sink_q ? sink_ready : gearbox_ready) && (due || !Chained);
   assign done_o = !due;
   assign moved_bytes_o = valid && ready && due ? bytes : '0;
 
@@ -66,7 +70,7 @@ module shell_output #(
       .clear_i,
       .start_i,
       .skip_i,
-      .valid_i(valid && due && to_sink_i),
+      .valid_i(valid && due && to_sink_q),
       .ready_o(sink_ready),
       .data_i (data),
       .bytes_i(bytes),
@@ -90,7 +94,7 @@ module shell_output #(
   ) u_gearbox (
       .clk_i,
       .rst_i,
-      .in_valid_i (valid && due && !to_sink_i),
+      .in_valid_i (valid && due && !to_sink_q),
       .in_ready_o (gearbox_ready),
       .in_data_i  (beat_lanes),
       .in_last_i  (last),

@@ -11,6 +11,7 @@ module shell_reader #(
     input  logic [           23:0] length_i,
     input  logic                   enable_i,
     output logic                   quiet_o,
+    output logic                   free_o,
 
     output logic                   word_valid_o,
     input  logic                   word_ready_i,
@@ -28,7 +29,7 @@ module shell_reader #(
   localparam int Depth = 256;
 
   logic [BusBits-1:0] oldest;
-  logic stored, advance, unused_issue, unused_done, unused_ready;
+  logic stored, advance, unused_issue, unused_ready;
 
   // A block RAM's output comes too late in the cycle to pass through any logic.
   assign advance = !word_valid_o || word_ready_i;
@@ -44,6 +45,7 @@ module shell_reader #(
   ) u_bursts (
       .clk_i,
       .rst_i,
+      .flush_i,
       .start_i,
       .address_i,
       .length_i,
@@ -52,7 +54,7 @@ module shell_reader #(
       .retire_i (m_axi_rvalid && m_axi_rlast),
       .issue_o  (unused_issue),
       .quiet_o,
-      .done_o   (unused_done),
+      .free_o,
       .valid_o  (m_axi_arvalid),
       .ready_i  (m_axi_arready),
       .address_o(m_axi_araddr),

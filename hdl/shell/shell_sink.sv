@@ -1,5 +1,5 @@
 // Swallows a stream and keeps its CRC-32, the reflected one of IEEE 802.3 and zlib. A whole beat
-// takes one cycle; a part of one takes a cycle a byte, which saves fifteen more XOR trees.
+// takes one cycle; a part of one takes a cycle a byte and one more, which saves fifteen more XOR trees.
 module shell_sink (
     input  logic         clk_i,
     input  logic         clear_i,
@@ -28,13 +28,14 @@ module shell_sink (
   logic [31:0] crc_q, shifted, beat_share_q;
   logic [5:0] skip_q;
   logic [3:0] ordinal_q;  // of the byte that is due: 1 is the first, and 0 the sixteenth
-  logic skipping_q, whole, whole_q, taken_q;
+  logic skipping_q, first_q, ended_q, whole, whole_q, takes, taken_q;
   logic [127:0] by_ordinal;
   logic [7:0] byte_q;
 
-  assign whole = bytes_i[4] && ordinal_q == 4'd1 && !skipping_q;
-  assign ready_o = whole || ordinal_q == bytes_i[3:0];
-  assign taken_o = !valid_i || skipping_q ? 5'd0 : whole ? 5'd16 : 5'd1;
+  assign whole = bytes_i[4] && first_q && !skipping_q;
+  assign ready_o = whole || ended_q;
+  assign takes = valid_i && !skipping_q && !ended_q;
+  assign taken_o = !takes ? 5'd0 : whole ? 5'd16 : 5'd1;
   assign checksum_o = ~crc_q;
 
   assign by_ordinal = {data_i[119:0], data_i[127:120]};
@@ -59,15 +60,17 @@ module shell_sink (
   always_ff @(posedge clk_i) begin
     byte_q  <= by_ordinal[{ordinal_q, 3'b0}+:8];
     whole_q <= whole;
-    taken_q <= valid_i && !skipping_q;
+    taken_q <= takes;
     if (start_i) begin
-      ordinal_q <= 4'd1;
+      {ordinal_q, first_q, ended_q} <= {4'd1, 2'b10};
       skip_q <= skip_i;
       skipping_q <= skip_i != '0;
     end else if (valid_i) begin
       ordinal_q <= ready_o ? 4'd1 : ordinal_q + 1'b1;
-      skip_q <= skip_q - 1'b1;
-      if (skip_q == 6'd1) skipping_q <= 1'b0;
+      first_q <= ready_o;
+      ended_q <= !ready_o && ordinal_q == bytes_i[3:0];
+      if (!ended_q) skip_q <= skip_q - 1'b1;
+      if (!ended_q && skip_q == 6'd1) skipping_q <= 1'b0;
     end
   end
 endmodule

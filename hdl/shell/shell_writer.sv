@@ -11,8 +11,12 @@ module shell_writer #(
     input  logic [           23:0] length_i,
     input  logic                   enable_i,
     output logic                   quiet_o,
-    output logic                   done_o,
+    output logic                   free_o,
+    output logic                   issue_o,
 
+    // The words may run ahead of the addresses, so they are told apart where they start.
+    input  logic                   word_start_i,
+    input  logic [            3:0] word_position_i,  // the first word's address, modulo a burst
     input  logic                   word_valid_i,
     output logic                   word_ready_o,
     input  logic [    BusBits-1:0] word_data_i,
@@ -31,18 +35,18 @@ module shell_writer #(
     input  logic                   m_axi_bvalid
 );
   logic [3:0] position_q;  // the next word's address, modulo a burst
-  logic [3:0] unsent_q;  // bursts that are issued and still have words in the queue
-  logic push, issue, stored;
+  logic [4:0] unsent_q;  // bursts that are issued and still have words in the queue
+  logic push, stored;
 
   assign push = word_valid_i && word_ready_o;
   assign m_axi_wvalid = stored && unsent_q != '0;
 
   always_ff @(posedge clk_i) begin
-    if (start_i) position_q <= address_i[$clog2(BusBits/8)+:4];
+    if (word_start_i) position_q <= word_position_i;
     else if (push) position_q <= position_q + 1'b1;
 
     if (rst_i) unsent_q <= '0;
-    else unsent_q <= unsent_q + {3'b0, issue} - {3'b0, m_axi_wvalid && m_axi_wready && m_axi_wlast};
+    else unsent_q <= unsent_q + {4'b0, issue_o} - {4'b0, m_axi_wvalid && m_axi_wready && m_axi_wlast};
   end
 
   shell_bursts #(
@@ -51,15 +55,16 @@ module shell_writer #(
   ) u_bursts (
       .clk_i,
       .rst_i,
+      .flush_i,
       .start_i,
       .address_i,
       .length_i,
       .enable_i,
       .credit_i (push),
       .retire_i (m_axi_bvalid),
-      .issue_o  (issue),
+      .issue_o,
       .quiet_o,
-      .done_o,
+      .free_o,
       .valid_o  (m_axi_awvalid),
       .ready_i  (m_axi_awready),
       .address_o(m_axi_awaddr),

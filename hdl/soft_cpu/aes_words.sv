@@ -35,6 +35,8 @@ module aes_words (
       .clk_i,
       .rst_i,
       .key_load_i   (load_q),
+      .key_select_i (1'b0),
+      .key_slot_i   (4'd0),
       .key_i        ({128'd0, words_q[127:0]}),
       .key_size_i   (2'd0),
       .key_decrypt_i(1'b0),

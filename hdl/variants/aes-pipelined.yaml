@@ -1,7 +1,8 @@
 description: AES with every round unrolled, one block a cycle except in CBC encryption.
-clock_mhz: 85
+clock_mhz: 100
+parameters: {Rings: 1}
 engines:
-  aes_engine: {Pipelined: 1}
+  aes_engine: {Pipelined: 1, KeySlots: 16}
 algorithms:
   aes-128-ecb: {encrypt: 1, decrypt: 1}
   aes-128-cbc: {encrypt: 22, decrypt: 1}

@@ -1,7 +1,8 @@
 description: For whole protocols. One iterative AES with a digit-serial GHASH, SHA-256 and modexp.
 clock_mhz: 75
+parameters: {Rings: 1}
 engines:
-  aes_engine: {GhashBits: 16}
+  aes_engine: {GhashBits: 16, KeySlots: 4}
   sha_engine: {DigestBits: 256}
   modexp_engine: {}
 algorithms:

@@ -10,6 +10,7 @@ from offloadbench import paths
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
 from offloadbench.build.design import Design
 from offloadbench.build.verilator import ensure_design_model
+from offloadbench.spec.cell import HP
 from offloadbench.spec.variant import Variant, load_variant
 
 LIB = paths.DRIVERS / "lib"
@@ -48,7 +49,24 @@ class Fabric(ctypes.Structure):
 
 
 class Faults(ctypes.Structure):
-    _fields_ = _fields(c_uint32, "seed stall_percent read_error_word write_error_word reset_cycle")
+    _fields_ = _fields(
+        c_uint32, "seed stall_percent read_error_word write_error_word reset_cycle lost_sync"
+    )
+
+
+class Tally(ctypes.Structure):
+    _fields_ = _fields(c_uint32, "writes syncs interrupts")
+
+
+class Packet(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_void_p, "session iv associated"),
+        ("associated_length", c_size_t),
+        *_fields(c_void_p, "source destination"),
+        ("length", c_size_t),
+        ("tag", c_void_p),
+        ("status", c_int),
+    )
 
 
 class Key(ctypes.Structure):
@@ -76,7 +94,9 @@ class Transport(ctypes.Structure):
         ("memory", c_void_p),
         ("memory_bytes", c_size_t),
         ("bus_address", c_uint64),
+        ("is_uncached", c_bool),
         ("read", ctypes.CFUNCTYPE(c_uint32, c_void_p, c_uint32)),
+        ("write", ctypes.CFUNCTYPE(None, c_void_p, c_uint32, c_uint32)),
     )
 
 
@@ -97,7 +117,8 @@ def library():
 
     folder = ensure_built(f"test-driver-{source_hash(driver_files('*.[ch]'), flags)}", build)
     loaded = ctypes.CDLL(str(folder / "driver.so"))
-    loaded.accel_has_sink.restype = c_bool
+    loaded.accel_has_sink.restype = loaded.accel_has_rings.restype = c_bool
+    loaded.accel_lend.restype, loaded.accel_sim_tally.restype = c_void_p, Tally
     for name in ("accel_build_hash", "accel_now_ns", "accel_sim_cycles"):
         getattr(loaded, name).restype = c_uint64
     return loaded
@@ -128,9 +149,9 @@ class Buffer:
 class Device:
     """`variant` is a name in hdl/variants, or a Variant that is not there."""
 
-    def __init__(self, variant: str | Variant, bus_bits=64, latency=30):
+    def __init__(self, variant: str | Variant, bus_bits=64, latency=30, port=HP):
         self.variant = load_variant(variant) if isinstance(variant, str) else variant
-        self.design = Design.of(self.variant, bus_bits)
+        self.design = Design.of(self.variant, bus_bits, port)
         self._transport, self.handle, self._sessions = POINTER(Transport)(), c_void_p(), []
         fabric = Fabric(round(self.variant.clock_mhz * 1e6), latency)
         model = bytes(ensure_design_model(self.design))
@@ -145,6 +166,11 @@ class Device:
         for session in self._sessions:
             session.close()
         library().accel_close(self.handle)
+
+    def open_again(self):
+        """As the next process does after one that was killed, which closes nothing."""
+        self._sessions = []
+        _call("accel_open", self._transport, byref(self.handle))
 
     def session(self, algorithm, op="encrypt", key=b""):
         self._sessions.append(Session(self, algorithm, op, key))
@@ -174,6 +200,16 @@ class Device:
     def read_register(self, offset):
         return self._transport.contents.read(self._transport, offset)
 
+    def write_register(self, offset, value):
+        self._transport.contents.write(self._transport, offset, value)
+
+    def tally(self):
+        return library().accel_sim_tally(self._transport)
+
+    @property
+    def transport(self):
+        return self._transport.contents
+
     def dma_memory(self):
         transport = self._transport.contents
         return ctypes.string_at(transport.memory, transport.memory_bytes)
@@ -191,6 +227,13 @@ class Session:
     def close(self):
         library().accel_session_close(self._handle)
         self._handle = c_void_p()
+
+    @property
+    def address(self):
+        return self._handle.value
+
+    def has_rings(self):
+        return library().accel_has_rings(self._handle)
 
     def has_sink(self):
         return library().accel_has_sink(self._handle)
@@ -233,6 +276,17 @@ class Session:
     def run(self, data, iv=b"", associated=b"", tag=None, **how):
         self.begin(iv, associated)
         return self.update(data, **how), self.finish(tag)
+
+    def run_message(self, message):
+        """Its status, output and tag."""
+        given = message.result if message.op == "decrypt" else bytes(TAG_BYTES)
+        parts = message.iv, message.associated, message.data, FILLER * len(message.data), given
+        buffers = [Buffer(part, 1) for part in parts]
+        iv, associated, source, out, tag = (ctypes.cast(b.pointer, c_void_p) for b in buffers)
+        lengths = len(message.associated), len(message.data)
+        packet = Packet(self._handle, iv, associated, lengths[0], source, out, lengths[1], tag)
+        status = STATUSES[library().accel_run_message(byref(packet))]
+        return status, buffers[3].read(), buffers[4].read()
 
     def aead_open(self, data, iv, associated, tag, out: Buffer):
         lengths = c_size_t(len(associated)), c_size_t(len(data))

@@ -80,7 +80,7 @@ class Messages:
         if kind == "operation":
             size = self.algorithm.block_bytes
             text = b"".join(b"\0" + text[at + 1 : at + size] for at in range(0, len(text), size))
-        output, result = _answer(name, self.key, iv, associated, text)
+        output, result = answer(name, self.key, iv, associated, text)
         if self.op == "decrypt":
             text, output = output, text
         return Message(name, self.op, self.key, iv, associated, text, output, result)
@@ -95,7 +95,7 @@ class Messages:
         return pieces
 
 
-def _answer(name, key, iv, associated, text):
+def answer(name, key, iv, associated, text):
     kind = ALGORITHMS[name].shape.value
     if kind == "aead":
         sealer = aead.AESGCM(key) if name.endswith("gcm") else aead.ChaCha20Poly1305(key)

@@ -14,7 +14,7 @@
 #include <linux/vmalloc.h>
 
 /* All that the driver can use, and its shared page. */
-#define BYTES (SZ_1M + PAGE_SIZE)
+#define BYTES (SZ_2M + PAGE_SIZE)
 enum { BOTH_WAYS, TO_DEVICE, FROM_DEVICE };
 
 static bool coherent;

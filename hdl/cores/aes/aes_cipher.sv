@@ -5,7 +5,8 @@ module aes_cipher #(
     parameter bit Key192 = 1,
     parameter bit Key256 = 1,
     parameter bit Encrypt = 1,
-    parameter bit Decrypt = 1
+    parameter bit Decrypt = 1,
+    parameter int KeySlots = 1
 ) (
     `include "aes_cipher_ports.svh"
 );
@@ -16,7 +17,8 @@ module aes_cipher #(
           .Key192 (Key192),
           .Key256 (Key256),
           .Encrypt(Encrypt),
-          .Decrypt(Decrypt)
+          .Decrypt(Decrypt),
+          .KeySlots(KeySlots)
       ) core (.*);
     end else begin : gen_iterative
       aes_iterative #(
@@ -24,7 +26,8 @@ module aes_cipher #(
           .Key192 (Key192),
           .Key256 (Key256),
           .Encrypt(Encrypt),
-          .Decrypt(Decrypt)
+          .Decrypt(Decrypt),
+          .KeySlots(KeySlots)
       ) core (.*);
     end
   endgenerate

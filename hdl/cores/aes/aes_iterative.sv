@@ -5,7 +5,8 @@ module aes_iterative #(
     parameter bit Key192  = 1,
     parameter bit Key256  = 1,
     parameter bit Encrypt = 1,
-    parameter bit Decrypt = 1
+    parameter bit Decrypt = 1,
+    parameter int KeySlots = 1
 ) (
     `include "aes_cipher_ports.svh"
 );
@@ -26,6 +27,7 @@ module aes_iterative #(
       .clk_i,
       .rst_i,
       .load_i   (key_load_i),
+      .select_i (key_select_i),
       .key_i,
       .key_size_i,
       .decrypt_i(key_decrypt_i),
@@ -57,14 +59,20 @@ module aes_iterative #(
     end
   end
 
+  localparam int KeyBits = $clog2(KeySlots) + 4;
+  logic [3:0] slot_q;
   wire [127:0] round_key;
+
+  always_ff @(posedge clk_i) if (!take && (!running_q || last_q)) slot_q <= key_slot_i;
 
   genvar c;
   generate
     for (c = 0; c < 4; c++) begin : gen_key_column
-      logic [31:0] words[16]  /* synthesis ramstyle = "MLAB, no_rw_check" */;
-      always_ff @(posedge clk_i) if (key_write && key_column == c) words[key_round] <= key_word;
-      assign round_key[32*c+:32] = words[round_q];
+      logic [31:0] words[16*KeySlots]  /* synthesis ramstyle = "MLAB, no_rw_check" */;
+      always_ff @(posedge clk_i) begin
+        if (key_write && key_column == c) words[KeyBits'({slot_q, key_round})] <= key_word;
+      end
+      assign round_key[32*c+:32] = words[KeyBits'({slot_q, round_q})];
     end
   endgenerate
 

@@ -11,12 +11,13 @@ module aes_key_schedule #(
     input logic rst_i,
 
     input  logic         load_i,
+    input  logic         select_i,   // takes only the size and the direction
     input  logic [255:0] key_i,      // holds while busy_o
     input  logic [  1:0] key_size_i, // 0, 1, 2 for 128, 192, 256 bits
     input  logic         decrypt_i,
     output logic         busy_o,
 
-    // Of the key that was last loaded.
+    // Of the key that was last loaded or selected.
     output logic [3:0] rounds_o,
     output logic       decrypt_o,
 
@@ -76,9 +77,8 @@ module aes_key_schedule #(
       if (last_place && !copying_q) constant_q <= 8'(times_two(32'(constant_q)));
       if (index_q == {rounds_o, 2'd3}) running_q <= 1'b0;
     end
+    if (load_i || select_i) {size_q, decrypt_q} <= {key_size_i, decrypt_i};
     if (load_i) begin
-      size_q <= key_size_i;
-      decrypt_q <= decrypt_i;
       running_q <= 1'b1;
       copying_q <= 1'b1;
       index_q <= '0;

@@ -10,7 +10,8 @@ module aes_pipelined #(
     parameter bit Key192  = 1,
     parameter bit Key256  = 1,
     parameter bit Encrypt = 1,
-    parameter bit Decrypt = 1
+    parameter bit Decrypt = 1,
+    parameter int KeySlots = 1
 ) (
     `include "aes_cipher_ports.svh"
 );
@@ -24,7 +25,7 @@ module aes_pipelined #(
   logic [3:0] rounds, key_round;
   logic [1:0] key_column;
   logic [31:0] key_word;
-  logic decrypt, key_write;
+  logic decrypt, key_write, expanding;
 
   aes_key_schedule #(
       .Key128 (Key128),
@@ -36,10 +37,11 @@ module aes_pipelined #(
       .clk_i,
       .rst_i,
       .load_i   (key_load_i),
+      .select_i (key_select_i),
       .key_i,
       .key_size_i,
       .decrypt_i(key_decrypt_i),
-      .busy_o   (key_busy_o),
+      .busy_o   (expanding),
       .rounds_o (rounds),
       .decrypt_o(decrypt),
       .write_o  (key_write),
@@ -48,23 +50,29 @@ module aes_pipelined #(
       .word_o   (key_word)
   );
 
-  logic [3:0] key_columns;
-  logic [127:0] final_key_q;
+  // A word crosses the whole pipeline in a cycle of its own, so the key is ready a little later.
+  logic [3:0] key_columns, final_columns_q, write_slot_q;
+  logic [31:0] key_word_q;
+  logic expanded_q, key_stays_busy, ends_at_10_q, ends_at_12_q;
+  assign key_stays_busy = key_load_i || expanding || expanded_q;
   assign key_columns = 4'(key_write) << (decrypt ? 2'd0 - key_column : key_column);
 
   always_ff @(posedge clk_i) begin
-    for (int c = 0; c < 4; c++) begin
-      if (key_columns[c] && key_round == rounds) final_key_q[32*c+:32] <= key_word;
-    end
+    {key_word_q, write_slot_q} <= {key_word, key_slot_i};
+    final_columns_q <= key_round == rounds ? key_columns : 4'd0;
+    expanded_q <= expanding && !rst_i;
+    key_busy_o <= key_stays_busy && !rst_i;
+    {ends_at_10_q, ends_at_12_q} <= {rounds == 10, rounds == 12};
   end
 
   logic [QueueBits:0] in_flight_q;
   logic take, give;
-  assign in_ready_o = !in_flight_q[QueueBits] && !key_busy_o;
   assign take = in_valid_i && in_ready_o;
   assign give = out_valid_o && out_ready_i;
 
   always_ff @(posedge clk_i) begin
+    // One more may enter before this knows of it.
+    in_ready_o <= !key_stays_busy && !in_flight_q[QueueBits] && !(&in_flight_q[QueueBits-1:0]);
     if (rst_i) in_flight_q <= '0;
     else if (take != give) in_flight_q <= take ? in_flight_q + 1'b1 : in_flight_q - 1'b1;
   end
@@ -72,6 +80,8 @@ module aes_pipelined #(
   // Element r is the state after the S-boxes of round r. Element 0 is the input.
   wire [127:0] block[MaxRounds+1];
   wire [MaxRounds:0] valid;
+  wire [3:0] slot[MaxRounds+1];  // a cycle ahead of its block
+  assign slot[0] = key_slot_i;
   assign block[0] = mirror(in_data_i, decrypt);
   assign valid[0] = take;
 
@@ -81,14 +91,18 @@ module aes_pipelined #(
       aes_pipelined_round #(
           .Mix    (r != 0),
           .Encrypt(Encrypt),
-          .Decrypt(Decrypt)
+          .Decrypt(Decrypt),
+          .KeySlots(KeySlots)
       ) round (
           .clk_i,
           .rst_i,
           .decrypt_i    (decrypt),
           .key_columns_i(key_round == r ? key_columns : 4'd0),
-          .key_word_i   (key_word),
-          .valid_i      (valid[r] && (r < 10 || rounds != r)),
+          .key_word_i   (key_word_q),
+          .key_slot_i   (write_slot_q),
+          .slot_i       (slot[r]),
+          .slot_o       (slot[r+1]),
+          .valid_i      (valid[r] && !(r == 10 && ends_at_10_q) && !(r == 12 && ends_at_12_q)),
           .block_i      (block[r]),
           .valid_o      (valid[r+1]),
           .block_o      (block[r+1])
@@ -98,10 +112,21 @@ module aes_pipelined #(
 
   // Shorter keys leave the pipeline early.
   localparam int Rounds192 = Key192 ? 12 : MaxRounds;
-  logic [127:0] last;
+  logic [127:0] last, final_key;
   logic last_valid;
-  assign last = rounds == 10 ? block[10] : rounds == 12 ? block[Rounds192] : block[MaxRounds];
-  assign last_valid = rounds == 10 ? valid[10] : rounds == 12 ? valid[Rounds192] : valid[MaxRounds];
+  assign last = ends_at_10_q ? block[10] : ends_at_12_q ? block[Rounds192] : block[MaxRounds];
+  assign last_valid = ends_at_10_q ? valid[10] : ends_at_12_q ? valid[Rounds192] : valid[MaxRounds];
+
+  aes_key_store #(
+      .Slots(KeySlots)
+  ) final_keys (
+      .clk_i,
+      .write_columns_i(final_columns_q),
+      .write_key_i    ({4{key_word_q}}),
+      .write_slot_i   (write_slot_q),
+      .slot_i         (ends_at_10_q ? slot[10] : ends_at_12_q ? slot[Rounds192] : slot[MaxRounds]),
+      .key_o          (final_key)
+  );
 
   aes_ring #(
       .AddressBits(QueueBits)
@@ -109,7 +134,7 @@ module aes_pipelined #(
       .clk_i,
       .rst_i,
       .push_i  (last_valid),
-      .data_i  (mirror(last ^ final_key_q, decrypt)),
+      .data_i  (mirror(last ^ final_key, decrypt)),
       .pop_i   (give),
       .data_o  (out_data_o),
       .filled_o(out_valid_o)

@@ -9,6 +9,7 @@ from pathlib import Path
 from offloadbench import paths
 from offloadbench.build.own_cores import with_own_cores
 from offloadbench.errors import BadInput
+from offloadbench.spec.cell import ACP, HP
 from offloadbench.spec.variant import BUS_WIDTHS, SHELL_DEFAULTS, Variant
 
 TOP = "accel_top"
@@ -66,7 +67,7 @@ class Design:
     sources: tuple[Path, ...]
 
     @classmethod
-    def of(cls, variant: Variant, bus_bits: int) -> "Design":
+    def of(cls, variant: Variant, bus_bits: int, port: str = HP) -> "Design":
         """`bus_bits` is the board's. The variant's own wins."""
         width = variant.bus_bits or bus_bits
         if width not in BUS_WIDTHS:
@@ -75,6 +76,8 @@ class Design:
             )
         engines = (("loopback_engine", {}), *variant.engines.items())
         parameters = SHELL_DEFAULTS | variant.parameters | {"BusBits": width, "Slots": len(engines)}
+        if port == ACP:
+            parameters["Coherent"] = 1
         sources = find_sources("shell", '"shell_wires.svh"', *(module for module, _ in engines))
         return cls(parameters, engines, tuple(sources))
 

@@ -32,6 +32,8 @@ SIMULATED, REAL = FABRICS = ("simulated", "real")
 # In results, the fabric of a board that is forecast. No study chooses it.
 FORECAST = "forecast"
 STAT, RECORD, STREAMLINE, ENERGY = PROFILES = ("stat", "record", "streamline", "energy")
+# The DMA's way to memory: past the CPU's caches, or through them. The names are a Zynq's.
+HP, ACP = PORTS = ("hp", "acp")
 INTERRUPT, POLLING = COMPLETIONS = ("interrupt", "polling")
 
 

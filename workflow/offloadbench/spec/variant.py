@@ -36,6 +36,13 @@ class Variant(Model):
         return bool((SHELL_DEFAULTS | self.parameters)["Dma"])
 
     @property
+    def key_slots(self) -> int:
+        """The keys that its engine holds for packets from the rings. Zero if it takes none."""
+        has_rings = self.has_dma and self.parameters.get("Rings") and (self.bus_bits or 0) <= 128
+        slots = (each.get("KeySlots", 0) for each in self.engines.values())
+        return max(slots, default=0) if has_rings else 0
+
+    @property
     def only_writes(self) -> bool:
         """Whether it makes a keystream, which the CPU combines with the input."""
         return any(each.get("KeystreamOnly") for each in self.engines.values())
