@@ -5,5 +5,6 @@ fabric:
   part: none
   clock_mhz: 100
   bus_bits: 64
+  ports: [hp, acp]
   memory_latency_cycles: 30
 guesses: {cipher: 5, disk: 5, tmpfs: 20}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* AES keys, and the modes ECB, CBC and CTR. */
+#include <linux/bitfield.h>
 #include <linux/module.h>
 
 #include "aes_registers.h"
@@ -60,6 +61,15 @@ int ob_aes_choose(const struct ob_aes_key *key, u32 needs, unsigned int length)
 	return ob_falls_back(length, has_size, slot >= 0) ? -1 : slot;
 }
 
+/* Zero if the engine takes no packets from the rings. */
+unsigned int ob_aes_key_slots(const struct ob_device *ob, unsigned int slot)
+{
+	u32 features = ob->engines[slot] >> SHELL_ENGINES_FEATURES_SHIFT;
+
+	return ob->rings.memory ? FIELD_GET(AES_FEATURE_KEY_SLOTS, features)
+				: 0;
+}
+
 void ob_aes_load_key(struct ob_device *ob, const struct ob_aes_key *key,
 		     u16 command)
 {
@@ -70,6 +80,7 @@ void ob_aes_load_key(struct ob_device *ob, const struct ob_aes_key *key,
 		return;
 	ob->loaded_key = key->serial;
 	ob->loaded_command = command;
+	ob->slot_keys[FIELD_GET(AES_COMMAND_KEY_SLOT, command)] = 0;
 	ob_put(ob, AES_KEY, key->bytes, key->length);
 	/* GCM makes its hash key from the block of zeros. */
 	ob_send(ob, command | AES_COMMAND_STEP_KEY, zeros,
@@ -219,6 +230,7 @@ void ob_aes_unregister(struct ob_device *ob)
 {
 	static const u8 zeros[AES_MAX_KEY_SIZE];
 	struct ob_aes_key blank;
+	unsigned int key_slot;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(modes); i++) {
@@ -232,8 +244,12 @@ void ob_aes_unregister(struct ob_device *ob)
 			continue;
 		ob_aes_set_key(&blank, zeros, sizeof(zeros));
 		ob_begin(ob, i);
-		ob_aes_load_key(ob, &blank,
-				blank.command | AES_COMMAND_MODE_GCM);
+		for (key_slot = 0; key_slot < max(ob_aes_key_slots(ob, i), 1u);
+		     key_slot++)
+			ob_aes_load_key(
+				ob, &blank,
+				blank.command | AES_COMMAND_MODE_GCM |
+					key_slot << AES_COMMAND_KEY_SLOT_SHIFT);
 		ob_end(ob);
 	}
 }

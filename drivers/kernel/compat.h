@@ -19,22 +19,15 @@ struct skcipher_engine_alg {
 	struct crypto_engine_op op;
 };
 
-struct aead_engine_alg {
-	struct aead_alg base;
-	struct crypto_engine_op op;
-};
-
 struct ahash_engine_alg {
 	struct ahash_alg base;
 	struct crypto_engine_op op;
 };
 
 #define crypto_engine_register_skcipher(a) crypto_register_skcipher(&(a)->base)
-#define crypto_engine_register_aead(a) crypto_register_aead(&(a)->base)
 #define crypto_engine_register_ahash(a) crypto_register_ahash(&(a)->base)
 #define crypto_engine_unregister_skcipher(a) \
 	crypto_unregister_skcipher(&(a)->base)
-#define crypto_engine_unregister_aead(a) crypto_unregister_aead(&(a)->base)
 #define crypto_engine_unregister_ahash(a) crypto_unregister_ahash(&(a)->base)
 
 /* The first member of a transform's context. */

@@ -58,6 +58,8 @@ static struct attribute *counters[] = {
 	COUNTER(bounced_bytes, show_event, OB_BOUNCED_BYTES),
 	COUNTER(interrupts, show_event, OB_INTERRUPTS),
 	COUNTER(failures, show_event, OB_FAILURES),
+	COUNTER(batches, show_event, OB_BATCHES),
+	COUNTER(batched_requests, show_event, OB_BATCHED_REQUESTS),
 	NULL,
 };
 

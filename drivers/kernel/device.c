@@ -6,9 +6,6 @@
 
 #include "offloadbench.h"
 
-/* ESP drops a packet that finds the queue full. */
-#define QUEUE_LENGTH 512
-
 static bool polling;
 module_param(polling, bool, 0444);
 MODULE_PARM_DESC(polling, "Poll the hardware, and leave its interrupt off");
@@ -75,6 +72,7 @@ static irqreturn_t on_interrupt(int irq, void *data)
 static int identify(struct ob_device *ob)
 {
 	unsigned int slot, bits;
+	bool has_rings;
 	u32 config;
 
 	if (ob_read(ob, SHELL_IDENTITY) != SHELL_MAGIC) {
@@ -91,7 +89,13 @@ static int identify(struct ob_device *ob)
 	bits = (config & SHELL_CONFIG_ADDRESS_BITS) >>
 	       SHELL_CONFIG_ADDRESS_BITS_SHIFT;
 	ob->wide_addresses = bits > 32;
-	return dma_set_mask_and_coherent(ob->dev, DMA_BIT_MASK(bits));
+	ob->coherent = config & SHELL_CONFIG_COHERENT;
+	has_rings = config & SHELL_CONFIG_RINGS;
+	if (has_rings)
+		bits = min(bits, SHELL_RING_ADDRESS_BITS);
+	return dma_set_mask_and_coherent(ob->dev, DMA_BIT_MASK(bits))
+		       ?: has_rings && !uio ? ob_rings_prepare(ob)
+					    : 0;
 }
 
 static int prepare(struct ob_device *ob, int irq)
@@ -152,7 +156,7 @@ int ob_probe(struct device *dev, void __iomem *registers, phys_addr_t address,
 	if (!error)
 		error = prepare(ob, irq);
 	if (!error) {
-		ob->engine = ob_alloc_engine(dev, QUEUE_LENGTH);
+		ob->engine = ob_alloc_engine(dev, OB_QUEUE_LENGTH);
 		error = ob->engine ? 0 : -ENOMEM;
 	}
 	if (error) {

@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* AES-GCM. The template rfc4106 makes ESP's kind from it. */
+/*
+ * AES-GCM. The template rfc4106 makes ESP's kind from it. A worker takes all
+ * the requests that are waiting, in their order, and has them in flight at
+ * once.
+ */
 #include <crypto/algapi.h>
 #include <crypto/gcm.h>
 #include <crypto/scatterwalk.h>
 #include <linux/module.h>
+#include <linux/workqueue.h>
 
 #include "aes_registers.h"
 #include "offloadbench.h"
 
 /* Counter 1 masks the tag. */
 #define FIRST_COUNTER 2
+#define MAX_BATCH 64
+/* Up to a jumbo frame, two copies cost less than the waits that they spare. */
+#define MAX_BATCHED_BYTES 9216
+#define MAX_BATCHED_ASSOCIATED_BYTES 256
 
 struct gcm_context {
-	struct ob_hook hook;
 	struct ob_aes_key key;
 	struct crypto_aead *fallback;
 };
@@ -21,11 +29,24 @@ struct gcm_request {
 	bool decrypt;
 	int slot;
 	unsigned int text_length;
+	struct ob_descriptor descriptor;
 	/* Last, because its own context follows it. */
 	struct aead_request fallback;
 };
 
-static bool registered;
+static struct workqueue_struct *worker;
+static struct crypto_queue waiting;
+static DEFINE_SPINLOCK(waiting_lock);
+
+static struct aead_request *request_of(struct crypto_async_request *base)
+{
+	return container_of(base, struct aead_request, base);
+}
+
+static struct gcm_request *own_of(struct aead_request *req)
+{
+	return aead_request_ctx(req);
+}
 
 static int compute(struct aead_request *req, u8 *tag)
 {
@@ -54,28 +75,176 @@ static int compute(struct aead_request *req, u8 *tag)
 	return ob_end(ob);
 }
 
-static int run(struct crypto_engine *engine, void *base)
+static int deliver_tag(struct aead_request *req, const u8 *tag)
 {
-	struct aead_request *req =
-		container_of(base, struct aead_request, base);
-	struct gcm_request *own = aead_request_ctx(req);
 	unsigned int length = crypto_aead_authsize(crypto_aead_reqtfm(req));
-	unsigned int at = req->assoclen + own->text_length;
-	u8 tag[AES_BLOCK_SIZE], given[AES_BLOCK_SIZE];
-	int error = compute(req, tag);
+	unsigned int at = req->assoclen + own_of(req)->text_length;
+	u8 given[AES_BLOCK_SIZE];
 
-	if (!error && own->decrypt) {
-		scatterwalk_map_and_copy(given, req->src, at, length, 0);
-		error = crypto_memneq(given, tag, length) ? -EBADMSG : 0;
-	} else if (!error) {
-		scatterwalk_map_and_copy(tag, req->dst, at, length, 1);
+	if (!own_of(req)->decrypt) {
+		scatterwalk_map_and_copy((u8 *)tag, req->dst, at, length, 1);
+		return 0;
 	}
-	memzero_explicit(tag, sizeof(tag));
+	scatterwalk_map_and_copy(given, req->src, at, length, 0);
+	return crypto_memneq(given, tag, length) ? -EBADMSG : 0;
+}
 
+static void complete_request(struct aead_request *req, int error)
+{
 	local_bh_disable();
-	crypto_finalize_aead_request(engine, req, error);
+	aead_request_complete(req, error);
 	local_bh_enable();
-	return 0;
+}
+
+static void run_alone(struct aead_request *req)
+{
+	u8 tag[AES_BLOCK_SIZE];
+	int error = compute(req, tag) ?: deliver_tag(req, tag);
+
+	memzero_explicit(tag, sizeof(tag));
+	complete_request(req, error);
+}
+
+static bool suits_rings(struct aead_request *req)
+{
+	return ob_aes_key_slots(ob_the_device, own_of(req)->slot) &&
+	       own_of(req)->text_length <= MAX_BATCHED_BYTES &&
+	       req->assoclen <= MAX_BATCHED_ASSOCIATED_BYTES;
+}
+
+static unsigned int parts_of(const struct aead_request *req)
+{
+	return max(DIV_ROUND_UP(req->assoclen, AES_BLOCK_SIZE), 1u);
+}
+
+/* The command for this key, which a descriptor loads if no slot holds it. */
+static u32 command_for(struct ob_device *ob, const struct ob_aes_key *key)
+{
+	unsigned int slots = ob_aes_key_slots(ob, ob->slot), key_slot = 0;
+	u32 command = AES_COMMAND_MODE_GCM | key->command;
+	u8 *body;
+
+	while (key_slot < slots && ob->slot_keys[key_slot] != key->serial)
+		key_slot++;
+	if (key_slot < slots)
+		return command | key_slot << AES_COMMAND_KEY_SLOT_SHIFT;
+	key_slot = ob->rings.next_key_slot++ % slots;
+	command |= key_slot << AES_COMMAND_KEY_SLOT_SHIFT;
+	ob->slot_keys[key_slot] = key->serial;
+	ob->rings.has_keys = true;
+	body = ob_add_descriptor(ob, 0).body;
+	*(__le32 *)body = cpu_to_le32(command | AES_COMMAND_STEP_KEY);
+	memcpy(body + AES_BODY_IV, key->bytes, key->length);
+	return command;
+}
+
+static void describe(struct ob_device *ob, struct aead_request *req)
+{
+	struct gcm_context *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	struct gcm_request *own = own_of(req);
+	u32 command = command_for(ob, &ctx->key) |
+		      (own->decrypt ? AES_COMMAND_DECRYPT : 0);
+	unsigned int part, parts = parts_of(req);
+
+	for (part = 0; part < parts; part++) {
+		unsigned int at = part * AES_BLOCK_SIZE;
+		bool is_last = part == parts - 1;
+		u8 *body;
+
+		own->descriptor =
+			ob_add_descriptor(ob, is_last ? own->text_length : 0);
+		body = own->descriptor.body;
+		*(__le32 *)body = cpu_to_le32(
+			command | (is_last ? AES_COMMAND_STEP_DATA
+					   : AES_COMMAND_STEP_ASSOCIATED));
+		*(__le32 *)(body + AES_BODY_LENGTHS) =
+			cpu_to_le32(req->assoclen | own->text_length << 16);
+		memcpy(body + AES_BODY_IV, req->iv, GCM_AES_IV_SIZE);
+		body[AES_BODY_IV + AES_BLOCK_SIZE - 1] = FIRST_COUNTER;
+		scatterwalk_map_and_copy(
+			body + AES_BODY_ASSOCIATED, req->src, at,
+			is_last ? req->assoclen - at : AES_BLOCK_SIZE, 0);
+	}
+	scatterwalk_map_and_copy(own->descriptor.text, req->src, req->assoclen,
+				 own->text_length, 0);
+}
+
+/* A wrong tag fails this request alone, and its plaintext stays with us. */
+static int deliver(struct aead_request *req)
+{
+	struct gcm_request *own = own_of(req);
+	int error = deliver_tag(req, own->descriptor.completion);
+
+	if (!error)
+		scatterwalk_map_and_copy(own->descriptor.text, req->dst,
+					 req->assoclen, own->text_length, 1);
+	return error;
+}
+
+static struct aead_request *next_waiting(void)
+{
+	struct crypto_async_request *next, *admitted;
+
+	spin_lock_bh(&waiting_lock);
+	admitted = crypto_get_backlog(&waiting);
+	next = crypto_dequeue_request(&waiting);
+	spin_unlock_bh(&waiting_lock);
+	if (admitted)
+		complete_request(request_of(admitted), -EINPROGRESS);
+	return next ? request_of(next) : NULL;
+}
+
+/* Takes @req and those behind it. Returns the first that was left out. */
+static struct aead_request *run_batch(struct aead_request *req)
+{
+	struct aead_request *batch[MAX_BATCH];
+	struct ob_device *ob = ob_the_device;
+	unsigned int count = 0, i;
+	int error;
+
+	ob_begin(ob, own_of(req)->slot);
+	do {
+		describe(ob, req);
+		batch[count++] = req;
+		req = next_waiting();
+	} while (req && count < MAX_BATCH && suits_rings(req) &&
+		 own_of(req)->slot == ob->slot &&
+		 ob_batch_has_room(ob, 1 + parts_of(req),
+				   own_of(req)->text_length));
+	ob_run_batch(ob);
+	error = ob_end(ob);
+	atomic64_add(count, &ob->events[OB_BATCHED_REQUESTS]);
+	/* Only this worker adds descriptors, so the results need no lock. */
+	for (i = 0; i < count; i++)
+		complete_request(batch[i], error ?: deliver(batch[i]));
+	return req;
+}
+
+static void run_waiting(struct work_struct *work)
+{
+	struct aead_request *req = NULL;
+
+	while (req || (req = next_waiting())) {
+		if (suits_rings(req)) {
+			req = run_batch(req);
+		} else {
+			run_alone(req);
+			req = NULL;
+		}
+		cond_resched();
+	}
+}
+static DECLARE_WORK(work, run_waiting);
+
+static int enqueue(struct aead_request *req)
+{
+	int status;
+
+	spin_lock_bh(&waiting_lock);
+	status = crypto_enqueue_request(&waiting, &req->base);
+	spin_unlock_bh(&waiting_lock);
+	queue_work(worker, &work);
+	return status;
 }
 
 static int start(struct aead_request *req, bool decrypt)
@@ -89,8 +258,7 @@ static int start(struct aead_request *req, bool decrypt)
 		req->cryptlen - (decrypt ? crypto_aead_authsize(tfm) : 0);
 	own->slot = ob_aes_choose(&ctx->key, AES_FEATURE_GCM, own->text_length);
 	if (own->slot >= 0)
-		return crypto_transfer_aead_request_to_engine(
-			ob_the_device->engine, req);
+		return enqueue(req);
 
 	aead_request_set_tfm(&own->fallback, ctx->fallback);
 	aead_request_set_callback(&own->fallback, req->base.flags,
@@ -132,7 +300,6 @@ static int init_tfm(struct crypto_aead *tfm)
 {
 	struct gcm_context *ctx = crypto_aead_ctx(tfm);
 
-	ob_set_hook(&ctx->hook, run);
 	ctx->fallback =
 		crypto_alloc_aead("gcm(aes)", 0, CRYPTO_ALG_NEED_FALLBACK);
 	if (IS_ERR(ctx->fallback))
@@ -150,26 +317,23 @@ static void exit_tfm(struct crypto_aead *tfm)
 	crypto_free_aead(ctx->fallback);
 }
 
-static struct aead_engine_alg gcm = {
-	.op.do_one_request = run,
-	.base = {
-		.base.cra_name = "gcm(aes)",
-		.base.cra_driver_name = "gcm-aes-" OB_NAME,
-		.base.cra_priority = OB_PRIORITY,
-		.base.cra_flags = OB_FLAGS,
-		.base.cra_blocksize = 1,
-		.base.cra_ctxsize = sizeof(struct gcm_context),
-		.base.cra_module = THIS_MODULE,
-		.ivsize = GCM_AES_IV_SIZE,
-		.maxauthsize = AES_BLOCK_SIZE,
-		.chunksize = AES_BLOCK_SIZE,
-		.init = init_tfm,
-		.exit = exit_tfm,
-		.setkey = set_key,
-		.setauthsize = set_tag_length,
-		.encrypt = encrypt,
-		.decrypt = decrypt,
-	},
+static struct aead_alg gcm = {
+	.base.cra_name = "gcm(aes)",
+	.base.cra_driver_name = "gcm-aes-" OB_NAME,
+	.base.cra_priority = OB_PRIORITY,
+	.base.cra_flags = OB_FLAGS,
+	.base.cra_blocksize = 1,
+	.base.cra_ctxsize = sizeof(struct gcm_context),
+	.base.cra_module = THIS_MODULE,
+	.ivsize = GCM_AES_IV_SIZE,
+	.maxauthsize = AES_BLOCK_SIZE,
+	.chunksize = AES_BLOCK_SIZE,
+	.init = init_tfm,
+	.exit = exit_tfm,
+	.setkey = set_key,
+	.setauthsize = set_tag_length,
+	.encrypt = encrypt,
+	.decrypt = decrypt,
 };
 
 int ob_gcm_register(struct ob_device *ob)
@@ -178,14 +342,24 @@ int ob_gcm_register(struct ob_device *ob)
 
 	if (ob_find_engine(ob, AES_ID, AES_FEATURE_GCM) < 0)
 		return 0;
-	error = crypto_engine_register_aead(&gcm);
-	registered = !error;
+	crypto_init_queue(&waiting, OB_QUEUE_LENGTH);
+	/* dm-crypt may need it in order to free memory. */
+	worker = alloc_ordered_workqueue(OB_NAME, WQ_MEM_RECLAIM);
+	if (!worker)
+		return -ENOMEM;
+	error = crypto_register_aead(&gcm);
+	if (error) {
+		destroy_workqueue(worker);
+		worker = NULL;
+	}
 	return error;
 }
 
 void ob_gcm_unregister(void)
 {
-	if (registered)
-		crypto_engine_unregister_aead(&gcm);
-	registered = false;
+	if (!worker)
+		return;
+	crypto_unregister_aead(&gcm);
+	destroy_workqueue(worker);
+	worker = NULL;
 }

@@ -20,6 +20,9 @@
 	(CRYPTO_ALG_ASYNC | CRYPTO_ALG_KERN_DRIVER_ONLY | \
 	 CRYPTO_ALG_NEED_FALLBACK)
 #define OB_BOUNCE_BYTES SZ_16K
+/* ESP drops a packet that finds the queue full. */
+#define OB_QUEUE_LENGTH 512
+#define OB_MAX_KEY_SLOTS 16
 
 enum ob_event {
 	OB_FALLBACK_SHORT,
@@ -29,6 +32,8 @@ enum ob_event {
 	OB_BOUNCED_BYTES,
 	OB_INTERRUPTS,
 	OB_FAILURES,
+	OB_BATCHES,
+	OB_BATCHED_REQUESTS,
 	OB_EVENTS
 };
 
@@ -48,12 +53,22 @@ struct ob_piece {
 	struct ob_cursor copy_to;
 };
 
+/* The two rings, and behind them the texts of one batch. */
+struct ob_rings {
+	u8 *memory;
+	dma_addr_t address;
+	/* Descriptors since the last halt, and before this batch. */
+	unsigned int written, rung;
+	unsigned int text_bytes, next_key_slot;
+	bool is_set_up, has_keys;
+};
+
 struct ob_device {
 	struct device *dev;
 	void __iomem *registers;
 	struct crypto_engine *engine;
 	u32 engines[SHELL_ENGINES_WORDS];
-	bool wide_addresses, polling;
+	bool wide_addresses, polling, coherent;
 	struct completion event;
 	atomic64_t events[OB_EVENTS];
 
@@ -65,6 +80,10 @@ struct ob_device {
 	int error;
 	u64 loaded_key;
 	u16 loaded_command;
+	/* Its memory is NULL where the design has none. */
+	struct ob_rings rings;
+	/* The serial of the key that the rings have put in each slot. */
+	u64 slot_keys[OB_MAX_KEY_SLOTS];
 };
 
 static inline u32 ob_read(struct ob_device *ob, u32 offset)
@@ -75,6 +94,15 @@ static inline u32 ob_read(struct ob_device *ob, u32 offset)
 static inline void ob_write(struct ob_device *ob, u32 offset, u32 value)
 {
 	writel(value, ob->registers + offset);
+}
+
+/*
+ * A design on the coherent port leaves its output in the CPU's caches, where
+ * the usual invalidation would destroy it.
+ */
+static inline unsigned long ob_dma_attributes(const struct ob_device *ob)
+{
+	return ob->coherent ? DMA_ATTR_SKIP_CPU_SYNC : 0;
 }
 
 /* device.c. The algorithms are global, so there is one device at most. */
@@ -96,6 +124,24 @@ void ob_send(struct ob_device *ob, u16 command, const void *bytes,
 void ob_stream(struct ob_device *ob, u16 command, struct scatterlist *src,
 	       struct scatterlist *dst, unsigned int skip, unsigned int length);
 int ob_end(struct ob_device *ob);
+/* Rings the doorbell, and waits until the rings are empty. */
+void ob_drain_rings(struct ob_device *ob);
+
+/* rings.c. A batch is ob_begin(), some descriptors, ob_run_batch(), ob_end().
+ */
+struct ob_descriptor {
+	/* Its body, all zeros, and the room for its text, which is done in
+	 * place. */
+	u8 *body, *text;
+	const u8 *completion;
+};
+
+int ob_rings_prepare(struct ob_device *ob);
+bool ob_batch_has_room(const struct ob_device *ob, unsigned int descriptors,
+		       unsigned int text_bytes);
+struct ob_descriptor ob_add_descriptor(struct ob_device *ob,
+				       unsigned int text_bytes);
+void ob_run_batch(struct ob_device *ob);
 
 /* aes.c */
 struct ob_aes_key {
@@ -111,6 +157,7 @@ int ob_aes_set_key(struct ob_aes_key *key, const u8 *bytes,
 		   unsigned int length);
 /* The slot for this work, or a negative number if it falls back. */
 int ob_aes_choose(const struct ob_aes_key *key, u32 needs, unsigned int length);
+unsigned int ob_aes_key_slots(const struct ob_device *ob, unsigned int slot);
 void ob_aes_load_key(struct ob_device *ob, const struct ob_aes_key *key,
 		     u16 command);
 

@@ -4,6 +4,7 @@
  * request of its own, with no copy. The rest goes through a bounce buffer.
  */
 #include <crypto/scatterwalk.h>
+#include <linux/bitfield.h>
 #include <linux/delay.h>
 #include <linux/module.h>
 
@@ -31,6 +32,9 @@ int ob_restart(struct ob_device *ob, bool patient)
 	u32 status;
 
 	ob->loaded_key = 0;
+	memset(ob->slot_keys, 0, sizeof(ob->slot_keys));
+	ob->rings.written = ob->rings.rung = 0;
+	ob->rings.is_set_up = false;
 	ob_write(ob, SHELL_CONTROL, SHELL_CONTROL_ABORT);
 	while ((status = ob_read(ob, SHELL_STATUS)) & SHELL_STATUS_DRAINING) {
 		if (status == NO_ANSWER)
@@ -51,8 +55,10 @@ int ob_restart(struct ob_device *ob, bool patient)
 
 static void unmap_input(struct ob_device *ob, struct ob_piece *piece)
 {
-	dma_unmap_page(ob->dev, piece->in, piece->length,
-		       piece->in_place ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE);
+	dma_unmap_page_attrs(ob->dev, piece->in, piece->length,
+			     piece->in_place ? DMA_BIDIRECTIONAL
+					     : DMA_TO_DEVICE,
+			     ob_dma_attributes(ob));
 }
 
 static void retire_oldest(struct ob_device *ob)
@@ -65,8 +71,8 @@ static void retire_oldest(struct ob_device *ob)
 		return;
 	unmap_input(ob, piece);
 	if (piece->has_output && !piece->in_place)
-		dma_unmap_page(ob->dev, piece->out, piece->length,
-			       DMA_FROM_DEVICE);
+		dma_unmap_page_attrs(ob->dev, piece->out, piece->length,
+				     DMA_FROM_DEVICE, ob_dma_attributes(ob));
 	if (piece->copy_to.sg && !ob->error)
 		scatterwalk_map_and_copy(piece->bounce, piece->copy_to.sg,
 					 piece->copy_to.offset, piece->length,
@@ -86,6 +92,39 @@ static void fail(struct ob_device *ob, int error)
 		retire_oldest(ob);
 }
 
+/* Sleeps until something may have changed, and fails if @is_late. */
+static void wait_or_fail(struct ob_device *ob, bool is_late)
+{
+	if (is_late)
+		fail(ob, -ETIMEDOUT);
+	else if (ob->polling)
+		cond_resched();
+	else
+		wait_for_completion_timeout(&ob->event,
+					    msecs_to_jiffies(timeout_ms) + 1);
+}
+
+void ob_drain_rings(struct ob_device *ob)
+{
+	unsigned long deadline = jiffies + msecs_to_jiffies(timeout_ms);
+	u32 rung = ob->rings.written % (2 * SHELL_RING_ENTRIES);
+
+	ob_write(ob, SHELL_RING_DOORBELL, rung);
+	while (!ob->error) {
+		bool late = time_after(jiffies, deadline);
+		u32 status;
+
+		reinit_completion(&ob->event);
+		status = ob_read(ob, SHELL_STATUS);
+		if (status & SHELL_STATUS_HALTED)
+			fail(ob, -EIO);
+		else if (FIELD_GET(SHELL_STATUS_RING_DONE, status) == rung)
+			return;
+		else
+			wait_or_fail(ob, late);
+	}
+}
+
 /* Waits until at most @limit pieces are in flight. False after a failure. */
 static bool wait_for(struct ob_device *ob, unsigned int limit)
 {
@@ -103,12 +142,8 @@ static bool wait_for(struct ob_device *ob, unsigned int limit)
 		} else if (ob->in_flight > (status & SHELL_STATUS_PENDING)) {
 			retire_oldest(ob);
 			deadline = jiffies + patience;
-		} else if (late) {
-			fail(ob, -ETIMEDOUT);
-		} else if (ob->polling) {
-			cond_resched();
 		} else {
-			wait_for_completion_timeout(&ob->event, patience + 1);
+			wait_or_fail(ob, late);
 		}
 	}
 	return !ob->error;
@@ -135,8 +170,9 @@ static void write_address(struct ob_device *ob, u32 offset, dma_addr_t address)
 static dma_addr_t map(struct ob_device *ob, phys_addr_t address,
 		      unsigned int length, enum dma_data_direction direction)
 {
-	return dma_map_page(ob->dev, pfn_to_page(PHYS_PFN(address)),
-			    offset_in_page(address), length, direction);
+	return dma_map_page_attrs(ob->dev, pfn_to_page(PHYS_PFN(address)),
+				  offset_in_page(address), length, direction,
+				  ob_dma_attributes(ob));
 }
 
 static bool map_piece(struct ob_device *ob, struct ob_piece *piece,

@@ -12,7 +12,7 @@
 #if IS_ENABLED(CONFIG_UIO)
 
 #define REGISTER_BYTES (SHELL_ENGINES_WORDS * SHELL_WINDOW_BYTES)
-#define MEMORY_BYTES SZ_1M
+#define MEMORY_BYTES SZ_2M
 
 struct ob_uio {
 	struct uio_info info;
@@ -56,8 +56,27 @@ static int map(struct uio_info *info, struct vm_area_struct *area)
 		return vm_iomap_memory(area, info->mem[0].addr, REGISTER_BYTES);
 	}
 	area->vm_pgoff = 0;
+	if (uio->ob->coherent)
+		return remap_pfn_range(
+			area, area->vm_start, PHYS_PFN(uio->address),
+			area->vm_end - area->vm_start, area->vm_page_prot);
 	return dma_mmap_coherent(uio->ob->dev, area, uio->memory, uio->address,
 				 MEMORY_BYTES);
+}
+
+/* A Zynq's coherent port needs ordinary pages, and has no IOMMU before it. */
+static void allocate(struct ob_uio *uio)
+{
+	struct device *dev = uio->ob->dev;
+
+	if (!uio->ob->coherent) {
+		uio->memory = dmam_alloc_coherent(dev, MEMORY_BYTES,
+						  &uio->address, GFP_KERNEL);
+		return;
+	}
+	uio->memory = (void *)devm_get_free_pages(dev, GFP_KERNEL | __GFP_ZERO,
+						  get_order(MEMORY_BYTES));
+	uio->address = virt_to_phys(uio->memory);
 }
 
 /* The memory is freed after ob_remove(), which stops the DMA. */
@@ -65,17 +84,18 @@ int ob_uio_register(struct ob_device *ob, phys_addr_t registers, int irq)
 {
 	struct ob_uio *uio = devm_kzalloc(ob->dev, sizeof(*uio), GFP_KERNEL);
 
-	if (uio)
-		uio->memory = dmam_alloc_coherent(ob->dev, MEMORY_BYTES,
-						  &uio->address, GFP_KERNEL);
-	if (!uio || !uio->memory)
+	if (!uio)
 		return -ENOMEM;
 	uio->ob = ob;
+	allocate(uio);
+	if (!uio->memory)
+		return -ENOMEM;
 	uio->info.name = OB_NAME;
 	uio->info.version = "1";
 	uio->info.mem[0].addr = registers;
 	uio->info.mem[0].size = REGISTER_BYTES;
-	uio->info.mem[1].name = IS_ENABLED(CONFIG_X86) ? "cached" : "uncached";
+	uio->info.mem[1].name =
+		IS_ENABLED(CONFIG_X86) || ob->coherent ? "cached" : "uncached";
 	uio->info.mem[1].addr = uio->address;
 	uio->info.mem[1].size = MEMORY_BYTES;
 	uio->info.mmap = map;

@@ -52,7 +52,7 @@ struct accel_session {
     struct accel *device;
     const struct accel_ops *ops;
     unsigned slot;
-    bool was_loaded; /* the engine may hold its secrets */
+    bool was_loaded;                   /* the engine may hold its secrets */
     unsigned key_slot, used_key_slots; /* where the rings last put its key; a bit for each ever */
     bool in_message;
     bool ran_pending;         /* the engine's state includes the short block */

@@ -144,8 +144,8 @@ void accel_save(struct accel_session *session);
 bool accel_tags_match(const uint8_t *a, const uint8_t *b, size_t length);
 
 /* rings.c. As accel_run_packets(), for buffers from `first` on in the transport's memory. */
-enum accel_status accel_run_within(struct accel *device, size_t first,
-                                   struct accel_packet *packets, size_t count);
+enum accel_status accel_run_within(struct accel *device, size_t first, struct accel_packet *packets,
+                                   size_t count);
 /* Overwrites the session's key in every key slot that has held it. Its own copy is zero by now. */
 void accel_wipe_key_slots(struct accel_session *session);
 

@@ -258,8 +258,9 @@ enum accel_status accel_run_message(struct accel_packet *packet)
     if (packet->length && !(packet->in && packet->out))
         return packet->status = ACCEL_BAD_ARGUMENT;
     /* A plain cipher's message is one request already, with two syncs fewer than the rings need. */
-    bool gains = is_aead(session) && accel_has_rings(session) &&
-                 packet->length <= accel_min(session->device->buffer_bytes, ACCEL_MAX_PACKET_BYTES) &&
-                 packet->associated_length <= ACCEL_MAX_PACKET_ASSOCIATED_BYTES;
+    bool gains =
+        is_aead(session) && accel_has_rings(session) &&
+        packet->length <= accel_min(session->device->buffer_bytes, ACCEL_MAX_PACKET_BYTES) &&
+        packet->associated_length <= ACCEL_MAX_PACKET_ASSOCIATED_BYTES;
     return packet->status = gains ? through_rings(packet) : through_requests(packet);
 }

@@ -22,7 +22,8 @@ static struct watchdog start_watchdog(const struct accel *device, uint32_t quiet
 {
     uint64_t cycles = (uint64_t)quiet_cycles + PATIENCE_CYCLES;
     bool sleeps = device->has_dma && !device->transport->polls;
-    return (struct watchdog){cycles * device->cycle_ns, 0, UINT64_MAX, sleeps ? 1 : POLLS_BEFORE_CLOCK};
+    return (struct watchdog){cycles * device->cycle_ns, 0, UINT64_MAX,
+                             sleeps ? 1 : POLLS_BEFORE_CLOCK};
 }
 
 static bool has_stalled(const struct accel *device, struct watchdog *watchdog, uint32_t status)

@@ -250,8 +250,8 @@ static size_t fill(struct batch *batch, size_t first, struct accel_packet *packe
     return taken;
 }
 
-enum accel_status accel_run_within(struct accel *device, size_t first,
-                                   struct accel_packet *packets, size_t count)
+enum accel_status accel_run_within(struct accel *device, size_t first, struct accel_packet *packets,
+                                   size_t count)
 {
     for (size_t done = 0; done < count;) {
         if ((packets[done].status = check(device, first, &packets[done]))) {

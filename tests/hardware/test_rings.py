@@ -15,7 +15,9 @@ from offloadbench.spec.variant import load_variant
 
 GCM = "aes-128-gcm"
 AWKWARD_LENGTHS = (0, 1, 15, 16, 17, 40, 63, 64, 65, 127, 128, 129, 576, 1500, 4099)
-WITH_RINGS = [case for case in declared(["cipher", "aead"]) if load_variant(case[0]).key_slots]
+WITH_RINGS = [
+    case for case in declared(["cipher", "aead"]) if load_variant(case[0]).key_slots(case[1])
+]
 VARIANTS = sorted({variant for variant, _, _ in WITH_RINGS})
 
 
@@ -74,7 +76,10 @@ def test_awkward_lengths_of_text_and_associated_data(bus_bits):
 def test_the_counter_carries_in_a_packets_first_blocks(carry_bytes):
     with Device("aes-pipelined") as device:
         maker = Messages("aes-128-ctr", "encrypt")
-        ivs = [b"\1" * (16 - carry_bytes) + b"\xff" * (carry_bytes - 1) + b"%c" % n for n in (255, 254, 0)]
+        ivs = [
+            b"\1" * (16 - carry_bytes) + b"\xff" * (carry_bytes - 1) + b"%c" % n
+            for n in (255, 254, 0)
+        ]
         session = maker.open(device)
         Batch(device, [(session, maker.make(64, iv)) for iv in ivs]).check()
 
@@ -177,7 +182,11 @@ def test_an_engine_without_rings_is_told_so(device):
 
 @pytest.mark.parametrize(
     ("fault", "status"),
-    [("reset_cycle", "NO_DEVICE"), ("read_error_word", "BUS_ERROR"), ("write_error_word", "BUS_ERROR")],
+    [
+        ("reset_cycle", "NO_DEVICE"),
+        ("read_error_word", "BUS_ERROR"),
+        ("write_error_word", "BUS_ERROR"),
+    ],
 )
 def test_a_fault_anywhere_in_a_batch_is_an_error_and_the_next_is_right(coherent, fault, status):
     # On this port the test sees the very memory that the DMA writes.
@@ -231,7 +240,9 @@ def test_a_whole_message_runs_from_any_memory_on_any_design(variant, length):
 def test_no_key_stays_in_memory_or_shows_in_a_register(coherent):
     pairs = flows(coherent, [64] * 20, keys=20, algorithm="aes-256-gcm")
     Batch(coherent, pairs).check()
-    registers = b"".join(coherent.read_register(at).to_bytes(4, "little") for at in range(0, 0x1100, 4))
+    registers = b"".join(
+        coherent.read_register(at).to_bytes(4, "little") for at in range(0, 0x1100, 4)
+    )
     visible = coherent.dma_memory() + registers
     keys = [message.key for _, message in pairs]
     assert not any(key[at : at + 8] in visible for key in keys for at in range(0, 32, 8))
@@ -262,14 +273,20 @@ class Faulty:
     def ring(self, count=None):
         """Whether it ended in a bad descriptor. It must end, and write only to the output."""
         before = self.device.dma_memory()
-        write(self.device, "RING_DOORBELL", (self.number if count is None else count) % (2 * ENTRIES))
+        write(
+            self.device, "RING_DOORBELL", (self.number if count is None else count) % (2 * ENTRIES)
+        )
         for _ in range(10_000):
             if not (read_status(self.device, "RING_BUSY") or read_status(self.device, "DRAINING")):
                 break
         else:
             pytest.fail("the rings hang")
         after, at = self.device.dma_memory(), self.destination - self.base
-        for kept in (slice(ENTRIES * DESCRIPTOR_BYTES), slice(RINGS_BYTES, at), slice(at + 64, None)):
+        for kept in (
+            slice(ENTRIES * DESCRIPTOR_BYTES),
+            slice(RINGS_BYTES, at),
+            slice(at + 64, None),
+        ):
             assert after[kept] == before[kept]
         return bool(read_status(self.device, "BAD_DESCRIPTOR"))
 

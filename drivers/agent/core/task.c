@@ -38,7 +38,9 @@ struct task task_from_options(void)
     struct task task = *find_algorithm(option_text("algorithm"));
     task.decrypt = !strcmp(option_text("op"), "decrypt");
     task.key_bytes = option_hex("key", task.key, sizeof task.key);
-    task.associated_bytes = option_hex("associated", task.associated, sizeof task.associated);
+    static uint8_t associated[MAX_ASSOCIATED_BYTES];
+    task.associated = associated;
+    task.associated_bytes = option_hex("associated", associated, sizeof associated);
     if (option_hex("iv", task.iv, sizeof task.iv) != task.iv_bytes ||
         (task.is_operation && task.key_bytes != 2 * task.block_bytes))
         fail("the key or IV does not suit %s", task.algorithm);

@@ -11,6 +11,7 @@
 
 #define AES_BLOCK_BYTES 16
 #define TAG_BYTES 16
+#define MAX_ASSOCIATED_BYTES 256
 #define NOT_IN_DRIVER (-1)
 
 /* How a chunk's IV follows from the chunk before: from its last block, or by counting blocks. */
@@ -29,7 +30,8 @@ struct task {
     bool has_output;    /* false where only the result comes out */
     size_t block_bytes;
     size_t result_bytes; /* of the digest or tag */
-    uint8_t key[MAX_KEY_BYTES], iv[MAX_IV_BYTES], associated[64];
+    uint8_t key[MAX_KEY_BYTES], iv[MAX_IV_BYTES];
+    const uint8_t *associated;
     size_t key_bytes, iv_bytes, associated_bytes;
 };
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* The kernel's flag on what only it can reach, which is to say accelerators. */
@@ -102,19 +103,28 @@ static bool send_and_read(struct kernel_session *session, const uint8_t *in, siz
         uint8_t bytes[MAX_IV_BYTES];
     } iv = {.length = (uint32_t)task->iv_bytes};
     memcpy(iv.bytes, session->iv, sizeof iv.bytes);
+    uint32_t associated_bytes = (uint32_t)task->associated_bytes;
 
-    _Alignas(struct cmsghdr) char controls[CMSG_SPACE(sizeof op) + CMSG_SPACE(sizeof iv)] = {0};
+    _Alignas(struct cmsghdr) char controls[2 * CMSG_SPACE(sizeof op) + CMSG_SPACE(sizeof iv)] = {0};
     struct cmsghdr *end = set_control((struct cmsghdr *)controls, ALG_SET_OP, &op, sizeof op);
     if (task->iv_bytes)
         end = set_control(end, ALG_SET_IV, &iv, sizeof iv);
+    if (associated_bytes)
+        end = set_control(end, ALG_SET_AEAD_ASSOCLEN, &associated_bytes, sizeof associated_bytes);
+    /* Associated data goes before the text, and comes back before the output. */
+    uint8_t echo[MAX_ASSOCIATED_BYTES];
+    struct iovec sent[] = {{(void *)task->associated, associated_bytes}, {(void *)in, in_length}};
+    struct iovec received[] = {{echo, associated_bytes}, {out, out_length}};
     struct msghdr message = {
-        .msg_iov = &(struct iovec){(void *)in, in_length},
-        .msg_iovlen = 1,
+        .msg_iov = associated_bytes ? sent : sent + 1,
+        .msg_iovlen = associated_bytes ? 2 : 1,
         .msg_control = controls,
         .msg_controllen = (size_t)((char *)end - controls),
     };
-    return is_whole(sendmsg(session->file, &message, 0), in_length) &&
-           is_whole(read(session->file, out, out_length), out_length);
+    return is_whole(sendmsg(session->file, &message, 0), associated_bytes + in_length) &&
+           is_whole(associated_bytes ? readv(session->file, received, 2)
+                                     : read(session->file, out, out_length),
+                    associated_bytes + out_length);
 }
 
 static bool hash(struct kernel_session *session, const uint8_t *in, size_t length)

@@ -46,6 +46,8 @@ static bool run(struct kernel_session *session, const uint8_t *in, size_t in_len
             session->id,
             task->decrypt,
             .length = (uint32_t)in_length,
+            .associated_bytes = (uint32_t)task->associated_bytes,
+            .associated = task->associated,
             .in = in,
             .out = out,
             .tag_bytes = TAG_BYTES,

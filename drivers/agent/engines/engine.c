@@ -34,6 +34,11 @@ struct session *session_open(const struct task *task)
     return session;
 }
 
+struct session *session_open_another(const struct task *task)
+{
+    return chosen->open(task);
+}
+
 OSSL_LIB_CTX *engine_open_for_tls(void)
 {
     return choose()->open_for_tls ? chosen->open_for_tls() : NULL;
@@ -49,7 +54,7 @@ void session_finish(struct session *session, uint8_t *result)
 {
     session_wait(session);
     if (!session->engine->finish(session, result))
-        fail("the tag is wrong. The input is damaged, or the key or IV is not its own.");
+        fail(WRONG_TAG);
 }
 
 uint64_t engine_now_ns(void)

@@ -6,6 +6,7 @@
 
 #include <openssl/types.h>
 
+#define WRONG_TAG "the tag is wrong. The input is damaged, or the key or IV is not its own."
 #define BASE_TOO_LARGE "a base is not below the modulus. Reduce it first."
 
 /* An engine's own session begins with this. */
@@ -15,6 +16,27 @@ struct session {
     bool has_sink; /* `submit` takes a NULL `out`, and the hardware keeps a checksum */
     /* Set by whoever decrypts an AEAD: the kernel needs it before the message is over. */
     const uint8_t *expected_tag;
+    const struct rings *rings; /* NULL where messages go one at a time */
+};
+
+/* A whole message of a cipher, under its session's key. */
+struct packet {
+    struct session *session;
+    const uint8_t *iv, *associated;
+    size_t associated_bytes;
+    uint8_t *in, *out;
+    size_t length;
+    uint8_t *tag; /* written, or when decrypting, checked */
+};
+
+/* For an engine that can have many packets in flight. */
+struct rings {
+    /* Memory for their buffers, which need no room for a tag. */
+    uint8_t *(*lend)(size_t length);
+    /* Takes note of them, in place of any before. `run` then names some by their place. */
+    void (*adopt)(const struct packet *packets, size_t count);
+    /* Returns how many had a wrong tag. */
+    size_t (*run)(size_t first, size_t count);
 };
 
 struct engine {
@@ -32,6 +54,8 @@ struct engine {
 
     /* The rest are NULL in software, which is done when `submit` returns. */
     void (*wait)(struct session *session);
+    /* Does what `begin`, one `submit` and `finish` would, with less work. */
+    bool (*run_message)(const struct packet *packet);
     /* Where a TLS server finds its algorithms. */
     OSSL_LIB_CTX *(*open_for_tls)(void);
     uint64_t (*now_ns)(void);
@@ -46,6 +70,8 @@ extern const struct engine stream_engine;
 
 /* These are of the engine that the option `engine` names. The time is simulated where it is. */
 struct session *session_open(const struct task *task);
+/* One more, beside the first. */
+struct session *session_open_another(const struct task *task);
 OSSL_LIB_CTX *engine_open_for_tls(void);
 uint64_t engine_now_ns(void);
 void engine_clear_counters(void);

@@ -29,7 +29,7 @@ static struct session *open_api(const struct engine *engine, const struct kernel
                                 const struct task *task)
 {
     struct kernel_session *own = allocate(sizeof *own);
-    *own = (struct kernel_session){{engine, task, false, NULL}, api, .name = task->linux_name};
+    *own = (struct kernel_session){{.engine = engine, .task = task}, api, .name = task->linux_name};
     if (!own->name)
         fail("the kernel is not asked for %s", task->algorithm);
     if (has_option("driver")) {

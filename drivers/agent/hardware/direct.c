@@ -15,6 +15,58 @@ static struct accel_session *accel_of(const struct session *session)
     return ((const struct hardware_session *)session)->accel;
 }
 
+static struct accel_packet for_driver(const struct packet *packet)
+{
+    return (struct accel_packet){
+        .session = accel_of(packet->session),
+        .iv = packet->iv,
+        .associated = packet->associated,
+        .associated_length = packet->associated_bytes,
+        .in = packet->in,
+        .out = packet->out,
+        .length = packet->length,
+        .tag = packet->tag,
+    };
+}
+
+static bool is_authentic(enum accel_status status)
+{
+    if (status != ACCEL_BAD_TAG)
+        need_driver(status, "finish a message");
+    return status != ACCEL_BAD_TAG;
+}
+
+static struct accel_packet *adopted;
+
+static uint8_t *lend(size_t length)
+{
+    uint8_t *memory = accel_lend(hardware(), length);
+    if (!memory)
+        skip("the DMA memory has no room for %zu bytes of packets. Use a smaller batch, or give "
+             "the accelerator 2 MiB.",
+             length);
+    return memory;
+}
+
+static void adopt(const struct packet *packets, size_t count)
+{
+    free(adopted);
+    adopted = allocate(count * sizeof *adopted);
+    for (size_t i = 0; i < count; i++)
+        adopted[i] = for_driver(&packets[i]);
+}
+
+static size_t run_adopted(size_t first, size_t count)
+{
+    need_driver(accel_run_packets(hardware(), adopted + first, count), "run a batch");
+    size_t forged = 0;
+    for (size_t i = first; i < first + count; i++)
+        forged += adopted[i].status && !is_authentic(adopted[i].status);
+    return forged;
+}
+
+static const struct rings rings = {lend, adopt, run_adopted};
+
 static struct session *open_session(const struct task *task)
 {
     if (task->driver_id == NOT_IN_DRIVER)
@@ -22,7 +74,8 @@ static struct session *open_session(const struct task *task)
     struct accel_key key = {task->driver_id, task->decrypt, task->key, task->key_bytes};
     struct hardware_session *own = allocate(sizeof *own);
     need_driver(accel_session_open(hardware(), &key, &own->accel), "set the key");
-    own->base = (struct session){&direct_engine, task, accel_has_sink(own->accel), NULL};
+    own->base = (struct session){&direct_engine, task, accel_has_sink(own->accel), NULL,
+                                 accel_has_rings(own->accel) ? &rings : NULL};
     return &own->base;
 }
 
@@ -56,11 +109,13 @@ static void wait_for_requests(struct session *session)
 
 static bool finish(struct session *session, uint8_t *result)
 {
-    enum accel_status status = accel_finish(accel_of(session), result);
-    if (status == ACCEL_BAD_TAG)
-        return false;
-    need_driver(status, "finish a message");
-    return true;
+    return is_authentic(accel_finish(accel_of(session), result));
+}
+
+static bool run_message(const struct packet *packet)
+{
+    struct accel_packet own = for_driver(packet);
+    return is_authentic(accel_run_message(&own));
 }
 
 const struct engine direct_engine = {
@@ -71,6 +126,7 @@ const struct engine direct_engine = {
     .submit = submit,
     .finish = finish,
     .wait = wait_for_requests,
+    .run_message = run_message,
     .now_ns = hardware_now_ns,
     .clear_counters = hardware_clear_counters,
     .record_counters = hardware_record_counters,

@@ -37,7 +37,10 @@ static OSSL_LIB_CTX *open_for_tls(void)
 
 static struct session *open_session(const struct task *task)
 {
-    return evp_open(task, open_library(PROVIDER_CIPHERS | PROVIDER_DIGESTS));
+    static OSSL_LIB_CTX *library;
+    if (!library)
+        library = open_library(PROVIDER_CIPHERS | PROVIDER_DIGESTS);
+    return evp_open(task, library);
 }
 
 static void clear_counters(void)

@@ -28,9 +28,30 @@ void load_close(struct load *load)
     free(load->last);
 }
 
+static void run_whole_messages(struct load *load, struct route route)
+{
+    const struct task *task = &load->task;
+    struct packet packet = {load->session, task->iv,  task->associated, task->associated_bytes,
+                            load->in,      route.out, load->size,       load->result};
+    for (uint64_t left = load->requests; left--;) {
+        packet.out = left ? route.out : route.last;
+        if (!load->session->engine->run_message(&packet))
+            fail(WRONG_TAG);
+        if (route.hash) {
+            hash_add(route.hash, packet.out, packet.length);
+            hash_add(route.hash, load->result, task->result_bytes);
+        }
+    }
+}
+
 void run_pass(struct load *load, struct route route)
 {
     struct session *session = load->session;
+    if (load->task.authenticated && session->engine->run_message && route.out &&
+        !route.submitted_ns && load->size <= load->piece) {
+        run_whole_messages(load, route);
+        return;
+    }
     uint64_t request = 1;
     if (load->one_message)
         session->engine->begin(session, load->task.iv);

@@ -44,6 +44,9 @@ struct loan {
 };
 
 struct session {
+	u8 associated[256];
+	u32 associated_bytes;
+	struct scatterlist before[2][2];
 	struct loan in, out;
 	struct crypto_tfm *tfm;
 	struct skcipher_request *cipher;
@@ -126,6 +129,8 @@ static int run_cipher(struct session *session, bool decrypt,
 		      struct scatterlist *in, struct scatterlist *out,
 		      u32 length, u8 *iv)
 {
+	struct scatterlist *before_in = session->before[0];
+	struct scatterlist *before_out = session->before[1];
 	struct skcipher_request *cipher = session->cipher;
 	struct aead_request *aead = session->aead;
 
@@ -134,8 +139,20 @@ static int run_cipher(struct session *session, bool decrypt,
 		return decrypt ? crypto_skcipher_decrypt(cipher)
 			       : crypto_skcipher_encrypt(cipher);
 	}
+	if (session->associated_bytes) {
+		sg_init_table(before_in, 2);
+		sg_set_buf(before_in, session->associated,
+			   session->associated_bytes);
+		sg_chain(before_in, 2, in);
+		sg_init_table(before_out, 2);
+		sg_set_buf(before_out, session->associated,
+			   session->associated_bytes);
+		sg_chain(before_out, 2, out);
+		out = in == out ? before_in : before_out;
+		in = before_in;
+	}
 	aead_request_set_crypt(aead, in, out, length, iv);
-	aead_request_set_ad(aead, 0);
+	aead_request_set_ad(aead, session->associated_bytes);
 	return decrypt ? crypto_aead_decrypt(aead) : crypto_aead_encrypt(aead);
 }
 
@@ -205,6 +222,23 @@ static int run(struct session *session, struct cryptodev_request *ask)
 	return error;
 }
 
+/* Associated data is copied, and put before both lists. */
+static int run_aead(struct session *session, struct cryptodev_aead_request *ask)
+{
+	if (ask->associated_bytes > sizeof(session->associated))
+		return -EINVAL;
+	session->associated_bytes = ask->associated_bytes;
+	if (copy_from_user(session->associated, ask->associated,
+			   ask->associated_bytes))
+		return -EFAULT;
+	return run(session,
+		   &(struct cryptodev_request){ .decrypt = ask->decrypt,
+						.length = ask->length,
+						.in = ask->in,
+						.out = ask->out,
+						.iv = ask->iv });
+}
+
 static long control(struct file *file, unsigned int command, unsigned long at)
 {
 	struct session *session = file->private_data;
@@ -229,12 +263,7 @@ static long control(struct file *file, unsigned int command, unsigned long at)
 	else if (command == CRYPTODEV_RUN && !session->aead)
 		error = run(session, &ask.plain);
 	else if (command == CRYPTODEV_RUN_AEAD && session->aead)
-		error = run(session, &(struct cryptodev_request){
-					     .decrypt = ask.aead.decrypt,
-					     .length = ask.aead.length,
-					     .in = ask.aead.in,
-					     .out = ask.aead.out,
-					     .iv = ask.aead.iv });
+		error = run_aead(session, &ask.aead);
 	return error ?: copy_to_user((void *)at, &ask, size);
 }
 

@@ -9,7 +9,7 @@ from offloadbench.analysis.speedups import better_over_worse
 from offloadbench.store.result import Result, Speedup
 
 # Where no side varies one of these, it is part of the set-up and not of the cell.
-SET_UP_AXES = ("compiler", "board", "fabric", "completion")
+SET_UP_AXES = ("compiler", "board", "fabric", "port", "completion")
 
 
 def set_up_axes(sides: Sequence[Sequence[Result]]) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from offloadbench.analysis.axes import but_for, group
 from offloadbench.analysis.ceilings import MARGIN, RATES
+from offloadbench.kinds.evidence import Topic
 from offloadbench.kinds.stages import (
     CIPHER,
     CPU,
@@ -25,9 +26,14 @@ from offloadbench.store.result import OK, Result
 
 def with_limits(rows: list[Result]) -> list[Result]:
     medians = {(row.cell, row.metric): row.median for row in rows}
-    set_up = _set_up_seconds([row for row in rows if row.metric in RATES and row.median])
+    set_up = _set_up_seconds(
+        [row for row in rows if row.metric in RATES and row.median and not row.load]
+    )
 
     def limited(row: Result) -> Result:
+        # What keeps up with its load has no other limit.
+        if row.load and not row.about(Topic.OVERLOADED):
+            return row
         if row.breakdown and row.is_main:
             stage = max(row.breakdown, key=row.breakdown.__getitem__)
             return replace(row, limit_stage=stage, limit_share=row.breakdown[stage])

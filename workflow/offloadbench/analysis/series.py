@@ -10,6 +10,7 @@ from offloadbench.analysis.fits import ratio
 from offloadbench.kinds.evidence import Evidence
 from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.spec.cell import FORECAST, REAL
+from offloadbench.spec.tunnels import SATURATING
 from offloadbench.store.published import AREA_UNITS, Published
 from offloadbench.store.records import Synthesis
 from offloadbench.store.result import Result, column_of
@@ -19,13 +20,22 @@ Keys = Mapping[str, Any]
 R = TypeVar("R", bound=Result)
 # A series has these at their defaults, unless it names them.
 _UNUSUAL = ("output", "storage_rate", "tunnel")
+# A row leaves these out.
+_PACKET_DEFAULTS = {"aad": 0, "keys": 1, "load": SATURATING}
 # What tells the figures of one series apart, other than their size.
-CASE = ("algorithm", "op", "tunnel", "mode", "workers", "clients", "completion")
+CASE = (
+    *("algorithm", "op", "tunnel", "mode", "workers", "clients", "completion"),
+    *("mix", "aad_bytes", "batch", "keys", "load", "port"),
+)
 
 
 def _value(row: Result, axis: str) -> object:
     """The row's value on that axis, as a study writes it."""
     value = row.axis(column_of(axis)) or None
+    if axis == "size" and row.mix:
+        return row.mix
+    if axis in _PACKET_DEFAULTS and row.batch:
+        return value or _PACKET_DEFAULTS[axis]
     # A forecast stands for the board itself.
     if axis == "fabric" and value == FORECAST:
         return REAL

@@ -15,8 +15,9 @@ from offloadbench.store.result import Figure, Result, Speedup
 
 def speedups(summary: Iterable[Result], named: str | None = None) -> list[Speedup]:
     """`named` is the engine that a study gives as its baseline."""
+    # Under a load, all that keep up have the same rate. loads.py compares those.
     computing = (row for row in summary if not row.is_copy and row.path not in AFTER)
-    sound = [row for row in computing if row.is_main and row.is_sound]
+    sound = [row for row in computing if row.is_main and row.is_sound and not row.load]
     comparisons = group(sound, lambda row: row.comparison).values()
     pairs = [
         (row, baseline)
@@ -48,7 +49,7 @@ def _baselines(row: Result, rivals: list[Result]) -> Iterator[Result]:
 
 def _named(row: Result, rivals: list[Result], named: str | None) -> list[Result]:
     """Of that engine's cells, the one that is most like this one."""
-    axes = ("fabric", "board", "path", "completion", "compiler")
+    axes = ("fabric", "board", "path", "port", "completion", "compiler")
     builds = [other for other in rivals if other.engine == named != row.engine]
     return sorted(builds, key=lambda other: [other.axis(a) != row.axis(a) for a in axes])[:1]
 

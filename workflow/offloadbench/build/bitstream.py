@@ -52,7 +52,7 @@ class Bitstream:
 
 def design_of(variant: str, fabric: Fabric, is_card: bool) -> Design:
     """The design in a bitstream. Its hash is what the hardware shows in BUILD_HASH."""
-    design = Design.of(load_variant(variant), fabric.bus_bits)
+    design = Design.of(load_variant(variant), fabric.bus_bits, fabric.port)
     return replace(design, parameters={**design.parameters, "AddressBits": 64 if is_card else 32})
 
 
@@ -117,6 +117,7 @@ def _settings(recipe: Recipe, design: Design, fabric: Fabric) -> dict[str, str]:
         "preset": recipe.preset,
         "clock_hz": round(clock_mhz * 1e6),
         "bus_bits": design.parameters["BusBits"],
+        "port": fabric.port,
     }
     return {
         "settings.tcl": "".join(f"set {name} {{{value}}}\n" for name, value in script.items()),

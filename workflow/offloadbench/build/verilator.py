@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from offloadbench import paths
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
 from offloadbench.build.design import TOP, Design, code_hash
+from offloadbench.spec.cell import HP
 from offloadbench.spec.variant import load_variant
 
 SIM = paths.DRIVERS / "sim"
@@ -19,29 +20,29 @@ _COMPILER_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-w")
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
 
 
-def _design(variant: str, bus_bits: int) -> Design:
-    return Design.of(load_variant(variant), bus_bits)
+def _design(variant: str, bus_bits: int, port: str = HP) -> Design:
+    return Design.of(load_variant(variant), bus_bits, port)
 
 
-def design_hash(variant: str, bus_bits: int) -> int:
+def design_hash(variant: str, bus_bits: int, port: str = HP) -> int:
     """What accel_build_hash() returns."""
-    return int(_design(variant, bus_bits).hash, 16)
+    return int(_design(variant, bus_bits, port).hash, 16)
 
 
-def simulation_hash(variant: str, bus_bits: int) -> str:
+def simulation_hash(variant: str, bus_bits: int, port: str = HP) -> str:
     """Covers the RTL, its parameters and the simulated memory, but not their comments."""
     sources = [file for file in SIM.iterdir() if file.suffix in (".c", ".cpp", ".h")]
-    return code_hash(sources, _design(variant, bus_bits).hash)
+    return code_hash(sources, _design(variant, bus_bits, port).hash)
 
 
-def model_name(variant: str, bus_bits: int) -> str:
+def model_name(variant: str, bus_bits: int, port: str = HP) -> str:
     """The name of the model's folder in the cache."""
-    return _name(_design(variant, bus_bits))
+    return _name(_design(variant, bus_bits, port))
 
 
-def ensure_model(variant: str, bus_bits: int) -> Path:
+def ensure_model(variant: str, bus_bits: int, port: str = HP) -> Path:
     """The path of the model, which is built unless the cache has it."""
-    return ensure_design_model(_design(variant, bus_bits))
+    return ensure_design_model(_design(variant, bus_bits, port))
 
 
 def ensure_design_model(design: Design) -> Path:

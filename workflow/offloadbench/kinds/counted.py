@@ -1,6 +1,6 @@
 """What is counted under QEMU, under the names by which a forecast asks for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from offloadbench.kinds.algorithms import ALGORITHMS
@@ -26,6 +26,9 @@ SYSTEM = "system"
 # The roles of a cell's parts.
 CIPHER, OPENING, READING, COPYING = "cipher", "opening", "reading", "copying"
 CLIENT, SERVER, STACK, PACKETS = "client", "server", "stack", "packets"
+BATCH = "batch"
+# In place of a kind of DMA memory, for a design on the coherent port.
+COHERENT = "coherent"
 
 
 class Style(StrEnum):
@@ -35,10 +38,16 @@ class Style(StrEnum):
     STREAM = "stream"
     # One turn of the loop of `openssl speed`, to set beside that tool's figures.
     SPEED = "speed"
+    # A message that is known to be whole, which the driver then sends through the rings.
+    WHOLE = "whole"
+    # A batch of one packet through the rings; what one more adds; and what loading its key adds.
+    BATCH, PACKET, NEW_KEY = "batch", "packet", "new key"
+    # What associated data adds to a message, by the size of that data.
+    ASSOCIATED, ASSOCIATED_IN_RINGS = "associated", "associated, in the rings"
 
     @property
-    def without_sink(self) -> "Style":
-        return Style.MESSAGE if self is Style.SUNK else self
+    def in_software(self) -> "Style":
+        return Style.MESSAGE if self in (Style.SUNK, Style.WHOLE) else self
 
 
 @dataclass(frozen=True)
@@ -67,9 +76,18 @@ class Part:
     run: int = 1
     # The case whose code, but for its crypto, is taken out: the call through which it was counted.
     less: Case | None = None
+    # Parts whose counts are added to its own, and counts that it does not have.
+    plus: tuple["Part", ...] = ()
+    without: tuple[str, ...] = ()
     # For hardware: the request whose simulation gives its cycles, and how many of those it has.
     simulated: Cell | None = None
     simulated_times: int = 1
+
+    def styled(self, style: Style, size: int, times: float) -> "Part":
+        """Another part of the same code's."""
+        if style is Style.ASSOCIATED and self.case.style in (Style.WHOLE, Style.BATCH):
+            style = Style.ASSOCIATED_IN_RINGS
+        return Part(replace(self.case, style=style), size, times)
 
 
 def less(more: Counts, fewer: Counts) -> Counts:

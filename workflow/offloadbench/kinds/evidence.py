@@ -41,11 +41,18 @@ class Topic(Enum):
     UNVERIFIED = auto()
     LIMITED_BY_PACING = auto()
     LIMITED_BY_CLIENTS = auto()
+    OVERLOADED = auto()
 
 
 # Part of the format: in summary.csv, a note that opens so has that topic.
 BUSY_MACHINE, BUSY_PEER, ONLY_A_BOUND = "the machine was busy", "the peer was busy", "only a bound"
-OPENINGS = {BUSY_MACHINE: Topic.BUSY, BUSY_PEER: Topic.BUSY, ONLY_A_BOUND: Topic.BOUND}
+NOT_CARRIED = "the load cannot be carried"
+OPENINGS = {
+    BUSY_MACHINE: Topic.BUSY,
+    BUSY_PEER: Topic.BUSY,
+    ONLY_A_BOUND: Topic.BOUND,
+    NOT_CARRIED: Topic.OVERLOADED,
+}
 
 
 class Note(NamedTuple):

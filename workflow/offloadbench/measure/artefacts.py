@@ -1,5 +1,6 @@
 """What a cell needs on a machine: its agent, our module, and a bitstream."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from offloadbench.build.kernel import Kernel
 from offloadbench.kinds.engines import engine_of
 from offloadbench.lab.agent import sha256_of
 from offloadbench.lab.families import family_of
-from offloadbench.spec.cell import DEFAULT_COMPILER, Cell
+from offloadbench.spec.cell import ACP, DEFAULT_COMPILER, Cell
 from offloadbench.spec.lab import LOADED, Machine
 from offloadbench.spec.target import Fabric
 from offloadbench.store.records import Facts
@@ -50,7 +51,7 @@ class FabricDesign:
     @cached_property
     def build_hash(self) -> int:
         if self.machine.is_virtual:
-            return verilator.design_hash(self.variant, self.fabric.bus_bits)
+            return verilator.design_hash(self.variant, self.fabric.bus_bits, self.fabric.port)
         return int(
             bitstream.design_of(
                 self.variant, self.fabric, family_of(self.machine.target).is_card
@@ -60,8 +61,12 @@ class FabricDesign:
 
     @property
     def is_built_here(self) -> bool:
+        return self.machine.access.loader != LOADED and self.variant not in self._ready_made
+
+    @property
+    def _ready_made(self) -> Mapping[str, Path]:
         access = self.machine.access
-        return access.loader != LOADED and self.variant not in access.bitstreams
+        return access.acp_bitstreams if self.fabric.port == ACP else access.bitstreams
 
     @property
     def _recipe(self) -> bitstream.Recipe:
@@ -80,6 +85,6 @@ class FabricDesign:
         machine = self.machine
         if not self.is_built_here:
             is_loaded = machine.access.loader == LOADED
-            return Image(None if is_loaded else machine.access.bitstreams[self.variant])
+            return Image(None if is_loaded else self._ready_made[self.variant])
         built = bitstream.ensure_bitstream(self._recipe, self.variant, self.fabric, machine.tools)
         return Image(built.file, {"tool": built.tool, **built.figures}, built.met_timing)

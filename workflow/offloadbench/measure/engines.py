@@ -62,12 +62,12 @@ def simulated_engine(cell: Cell, fabric: Fabric) -> Engine:
     binary, settings = ensure_agent(simulation_toolchain()), _timing(fabric)
     variant = cell.engine
     options = _options(cell) | {
-        "model": verilator.ensure_model(variant, fabric.bus_bits),
-        "build_hash": verilator.design_hash(variant, fabric.bus_bits),
+        "model": verilator.ensure_model(variant, fabric.bus_bits, fabric.port),
+        "build_hash": verilator.design_hash(variant, fabric.bus_bits, fabric.port),
     }
     artefacts = {
         "agent": sha256_of(binary),
-        "design": verilator.simulation_hash(variant, fabric.bus_bits),
+        "design": verilator.simulation_hash(variant, fabric.bus_bits, fabric.port),
     }
     environment = settings | {"bus_bits": fabric.bus_bits}
     return Engine(Agent(LocalShell(), str(binary)), options | settings, artefacts, environment)

@@ -25,7 +25,7 @@ from offloadbench.plan.request import Request
 from offloadbench.plan.skip_reasons import skip_reason
 from offloadbench.plan.stage_cells import crossed_by, stages_of
 from offloadbench.plan.steps import NotCounted
-from offloadbench.spec.cell import KERNEL_PATHS, Cell, short_hash
+from offloadbench.spec.cell import HP, Cell, short_hash
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import Fabric, all_targets, boards
 from offloadbench.spec.variant import variant_names
@@ -44,11 +44,11 @@ def cards_of(request: Request) -> list[str]:
 
 
 @cache
-def _simulation_inputs(variant: str, bus_bits: int) -> tuple[str, str]:
-    if not cached_folder(verilator.model_name(variant, bus_bits)).is_dir():
+def _simulation_inputs(variant: str, bus_bits: int, port: str) -> tuple[str, str]:
+    if not cached_folder(verilator.model_name(variant, bus_bits, port)).is_dir():
         require("verilator", "verilator")
         require("c++", "g++")
-    return agent_name(simulation_toolchain()), verilator.simulation_hash(variant, bus_bits)
+    return agent_name(simulation_toolchain()), verilator.simulation_hash(variant, bus_bits, port)
 
 
 class PlannedCells:
@@ -76,7 +76,7 @@ class PlannedCells:
 
     def fabric(self, cell: Cell) -> Fabric:
         assert cell.board
-        return self._boards[cell.board].running(cell.engine)
+        return self._boards[cell.board].running(cell.engine, cell.port)
 
     def design(self, cell: Cell) -> FabricDesign:
         assert cell.machine
@@ -122,7 +122,7 @@ class PlannedCells:
         if cell.is_hardware and machine.is_virtual:
             sources += [
                 self._simulation_sources(cell),
-                effective_path(cell) in KERNEL_PATHS and module_code(),
+                needs_module(cell, machine) and module_code(),
             ]
         elif cell.is_hardware:
             design = self.design(cell)
@@ -133,7 +133,7 @@ class PlannedCells:
     def _simulation_sources(self, cell: Cell) -> object:
         fabric = self.fabric(cell)
         timing = (fabric.clock_mhz, fabric.memory_latency_cycles)
-        return _simulation_inputs(cell.engine, fabric.bus_bits), timing
+        return _simulation_inputs(cell.engine, fabric.bus_bits, fabric.port), timing
 
     def _known_sources(self, cell: Cell) -> object:
         """Cached, since hashing is slow and cells share sources. Returns a MissingTool too."""
@@ -144,6 +144,7 @@ class PlannedCells:
             cell.board,
             effective_path(cell),
             cell.fabric,
+            cell.port,
         )
         if key not in self._known:
             try:
@@ -155,6 +156,8 @@ class PlannedCells:
     def _skip_reason(self, cell: Cell) -> str | None:
         if cell.machine and (reason := skip_reason(cell, self._request.machines[cell.machine])):
             return reason
+        if cell.board and (cell.port or HP) not in (ports := self._boards[cell.board].ports):
+            return f"The {cell.board} has no port {cell.port or HP}. Use `port: {ports[0]}`."
         if cell.machine and self._request.machines[cell.machine].is_forecast:
             return None
         sources = self._known_sources(cell)

@@ -72,7 +72,7 @@ def swept(cells: Sequence[Cell]) -> Iterator[Cell]:
     offloaded = {cell.comparison for cell in cells if cell.is_hardware}
     series: dict[Cell, list[int]] = defaultdict(list)
     for cell in cells:
-        if cell.size and cell.comparison in offloaded:
+        if cell.size and cell.comparison in offloaded and not (cell.mix or cell.load):
             series[replace(cell, size=None)].append(cell.size)
     for cell, sizes in series.items():
         algorithm = ALGORITHMS.get(cell.algorithm or "")

@@ -38,7 +38,7 @@ from offloadbench.plan.jobs import Build, Synthesise
 from offloadbench.plan.request import Request
 from offloadbench.plan.survey import lack_of_space, survey
 from offloadbench.plan.time_estimates import emulated_task, simulated_task, timed_task
-from offloadbench.spec.cell import KERNEL_PATHS, Cell, short_hash
+from offloadbench.spec.cell import HP, KERNEL_PATHS, Cell, short_hash
 from offloadbench.spec.tunnels import IPSEC
 from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.store.records import Manifest, PlannedCell, Synthesis, read_record, synthesis_file
@@ -196,6 +196,7 @@ class Plan:
 
     def _simulated_batch(self, cell: Cell) -> PlannedBatch:
         name = f"{SIMULATION}.{cell.engine}.{short_hash(cell.board)[:6]}"
+        name += f".{cell.port}" if cell.port else ""
         if name not in self.batches and engine_of(cell).is_soft_cpu:
             self.batches[name] = PlannedBatch(SIMULATION, locks.controller(), SoftCpuSite(FABRIC))
         if name not in self.batches:
@@ -208,8 +209,8 @@ class Plan:
         return self.batches[name]
 
     def _need_model(self, batch: PlannedBatch, cell: Cell) -> None:
-        design = (cell.engine, self.cells.fabric(cell).bus_bits)
-        what = "the model of {} ({}-bit bus)".format(*design)
+        design = (cell.engine, self.cells.fabric(cell).bus_bits, cell.port or HP)
+        what = "the model of {} ({}-bit bus, {})".format(*design)
         model = Build(what, partial(verilator.ensure_model, *design))
         self._need(batch, verilator.model_name(*design), model)
 
@@ -259,8 +260,12 @@ class Plan:
         )
 
 
+def _bitstream(cell: Cell) -> str:
+    return f"{cell.engine} {cell.port or HP}"
+
+
 def _bitstream_of(group: list[PlannedCell]) -> str | None:
-    return next((entry.cell.engine for entry in group if entry.cell.is_real), None)
+    return next((_bitstream(entry.cell) for entry in group if entry.cell.is_real), None)
 
 
 def _by_bitstream(rivals: list[PlannedCell]) -> list[list[PlannedCell]]:
@@ -268,14 +273,14 @@ def _by_bitstream(rivals: list[PlannedCell]) -> list[list[PlannedCell]]:
     first = _bitstream_of(rivals)
     groups: dict[str | None, list[PlannedCell]] = defaultdict(list)
     for entry in rivals:
-        groups[entry.cell.engine if entry.cell.is_real else first].append(entry)
+        groups[_bitstream(entry.cell) if entry.cell.is_real else first].append(entry)
     return list(groups.values())
 
 
 def _neighbourhood(cell: Cell) -> tuple[object, ...]:
     """A sort key that keeps cells with one design, driver and file together."""
     uses_module = cell.path in KERNEL_PATHS or cell.tunnel == IPSEC
-    driver = (cell.engine, cell.board or "", uses_module, cell.completion or "")
+    driver = (cell.engine, cell.board or "", cell.port or "", uses_module, cell.completion or "")
     return *driver, cell.folder or "", cell.size or 0, cell.input or ""
 
 

@@ -29,7 +29,7 @@ def stages_of(cell: Cell, is_driven: bool) -> dict[str, Cell]:
 
 
 def _bus_stages(cell: Cell, is_driven: bool) -> dict[str, Cell]:
-    bus = Cell(ROUND_TRIP, cell.engine, board=cell.board)
+    bus = Cell(ROUND_TRIP, cell.engine, board=cell.board, port=cell.port)
     if is_driven:
         bus = replace(bus, machine=cell.machine, fabric=cell.fabric, completion=cell.completion)
     moving = replace(bus, op="copy", size=BUS_BYTES if is_driven else SIMULATED_BUS_BYTES)

@@ -8,8 +8,7 @@ from functools import cache
 
 from offloadbench.kinds import counted
 from offloadbench.kinds.counted import Case, Counts, Part, Style
-from offloadbench.kinds.workloads import effective_path
-from offloadbench.kinds.workloads.simulation import shortened
+from offloadbench.kinds.workloads import effective_path, workload_of
 from offloadbench.spec.cell import POLLING, Cell
 from offloadbench.spec.cpu import load_core
 from offloadbench.spec.variant import load_variant
@@ -31,6 +30,10 @@ class Steps:
         if part.case == counted.ETHERNET:
             return Step(role=part.role, times=part.times, work={counted.NETWORK_PACKET: 1})
         counts = self._counts(part, part.size)
+        for more in part.plus:
+            for name, count in self._counts(more, more.size).items():
+                counts[name] = counts.get(name, 0) + more.times * count
+        counts = {name: count for name, count in counts.items() if name not in part.without}
         offload = self._offload(cell, part, counts) if part.simulated else None
         work = self._work(counts, part.case)
         return Step(role=part.role, times=part.times, work=work, offload=offload)
@@ -73,14 +76,15 @@ class Steps:
         least, stops = self._counts(part, 0), counts.get(counted.STOPS, 0)
         # A request of any size has these stops, as for a key or a tag.
         around = max(0, min(least.get(counted.STOPS, 0), stops) - 1)
-        alone = {name: min(1, stops) * count for name, count in least.items()}
+        alone = {n: min(1, stops) * count for n, count in least.items() if n not in part.without}
         early, sleep = (
             self._work(self._curve(case).at(0), case)
             for case in counted.wait_cases(effective_path(cell))
         )
+        simulated = workload_of(part.simulated).simulations(part.simulated)
         has_dma = load_variant(cell.engine).has_dma
         return Offload(
-            simulations=list(map(self._simulate, shortened(part.simulated))),
+            simulations=list(map(self._simulate, simulated)),
             size=part.simulated.size,
             times=part.simulated_times,
             clock_mhz=self._clock_mhz,

@@ -12,6 +12,7 @@ from offloadbench.analysis.axes import but_for, group, varying
 from offloadbench.analysis.breakeven import BreakEven, break_evens
 from offloadbench.analysis.claims import Verdict, verdicts
 from offloadbench.analysis.forecast.boards import Check
+from offloadbench.analysis.loads import Relief, best_reliefs, reliefs
 from offloadbench.analysis.series import Sources
 from offloadbench.analysis.speedups import speedups
 from offloadbench.kinds.workloads import WORKLOADS
@@ -87,8 +88,9 @@ class Results:
         return [row for row in self.main_rows if row.median is not None and not row.is_emulated]
 
     def of(self, workload: str) -> list[Result]:
-        """The workload's rows on one machine. Tunnels have sections of their own."""
-        return [row for row in self.speed_rows if row.workload == workload and not row.tunnel]
+        """The workload's rows on one machine. Tunnels and loads have sections of their own."""
+        rows = (row for row in self.speed_rows if row.workload == workload)
+        return [row for row in rows if not (row.tunnel or row.load)]
 
     @cached_property
     def estimated_designs(self) -> list[Synthesis]:
@@ -107,7 +109,7 @@ class Results:
     @cached_property
     def _engine_axes(self) -> dict[bool, list[str]]:
         """The axes that tell engines apart: among the emulated rows, and among the rest."""
-        axes = ("compiler", "board", "completion")
+        axes = ("compiler", "board", "port", "completion")
         return {True: varying(self.emulated_rows, axes), False: varying(self.speed_rows, axes)}
 
     def engine(self, row: Result) -> str:
@@ -132,6 +134,14 @@ class Results:
     @cached_property
     def answers(self) -> list[Answer]:
         return answers(chain(*self.ratios.values()), self.break_evens, self.manifest)
+
+    @cached_property
+    def reliefs(self) -> list[Relief]:
+        return reliefs(self.speed_rows, self.beside, self.baseline)
+
+    @cached_property
+    def best_reliefs(self) -> list[Relief]:
+        return best_reliefs(self.reliefs)
 
     @cached_property
     def sources(self) -> Sources:

@@ -15,6 +15,7 @@ from offloadbench.store.result import Figure, Result
 SETTINGS = (
     *("machine", "tunnel", "algorithm", "op", "input", "folder", "cache", "mode"),
     *("workers", "chunk_bytes", "depth", "clients", "output", "storage_rate", "link_rate"),
+    *("mix", "aad_bytes", "batch", "keys", "load"),
 )
 _PHRASES: dict[str, Callable[[Any], str]] = {
     "machine": "on {}".format,
@@ -28,6 +29,10 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "storage_rate": "read at {:g} MB/s".format,
     "link_rate": "at {:g} Mbit/s".format,
     "size_bytes": format_size,
+    "aad_bytes": "{} B of associated data".format,
+    "batch": "batch {}".format,
+    "keys": lambda count: plural(count, "key"),
+    "load": "at {}".format,
 }
 _COUNTS = (
     *("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
@@ -95,10 +100,14 @@ def work(row: Result) -> str:
     return joined(phrase, row.tunnel and f"over {row.tunnel}", by=" ")
 
 
+def size_name(row: Result) -> str:
+    return row.mix or format_size(row.size)
+
+
 def task(row: Result) -> str:
     """Its work, with its size."""
     own = work(row) if row.algorithm else f"{row.workload} with no crypto"
-    return joined(own, row.size and f"at {format_size(row.size)}", by=" ")
+    return joined(own, row.size and f"at {size_name(row)}", by=" ")
 
 
 def intervals_of(rows: Iterable[Figure]) -> str:

@@ -75,6 +75,18 @@ class Cell:
     # In bits a second.
     link_rate: int | None = None
     pacing: str | None = None
+    # Of packets. With a mix, `size` is its mean, rounded.
+    mix: str | None = None
+    aad: int | None = None
+    batch: int | None = None
+    keys: int | None = None
+    load: str | None = None
+    port: str | None = None
+
+    @property
+    def sizes(self) -> int | str:
+        """As a study gives them."""
+        return self.mix or self.size or 0
 
     @property
     def is_real(self) -> bool:
@@ -103,9 +115,8 @@ class Cell:
     @property
     def comparison(self) -> "Cell":
         """What this cell shares with those that it is compared to."""
-        return replace(
-            self, engine="", compiler=None, board=None, path=None, completion=None, fabric=None
-        )
+        unset = replace(self, engine="", compiler=None, board=None, path=None)
+        return replace(unset, completion=None, fabric=None, port=None)
 
     def in_software(self, engine: str) -> "Cell":
         return replace(self.comparison, engine=engine, compiler=self.compiler or DEFAULT_COMPILER)
@@ -125,7 +136,12 @@ class Cell:
             self.board,
             self.output,
             self.storage_rate and f"read at {format_size(self.storage_rate)}/s",
+            self.aad and f"{self.aad} B of associated data",
+            self.batch and f"batch {self.batch}",
+            self.keys and f"{self.keys} keys",
+            self.load and f"at {self.load}",
             self.path,
+            self.port,
             self.completion,
             self.is_real and "in the FPGA",
             self.link_rate and f"at {format_bit_rate(self.link_rate)}",
@@ -135,7 +151,7 @@ class Cell:
         return "".join(f", {word}" for word in words if word)
 
     def __str__(self) -> str:
-        size = self.size and format_size(self.size)
+        size = self.mix or (self.size and format_size(self.size))
         clients = self.clients and f"×{self.clients}"
         words = (self.workload, self.tunnel, self.engine, self.algorithm, self.op, size, clients)
         return " ".join(word for word in words if word)

@@ -95,6 +95,7 @@ class Access(Model):
     sudo: bool = False
     engines: Engines = {}
     bitstreams: dict[Annotated[str, one_of("variant", variant_names)], LocalFile] = {}
+    acp_bitstreams: dict[Annotated[str, one_of("variant", variant_names)], LocalFile] = {}
     loader: Annotated[str, one_of("loader", lambda: LOADERS)] | None = None
     # These three are commands for the controller's shell. A console may be a device instead.
     load_command: Command | None = None

@@ -11,9 +11,10 @@ from pydantic import NonNegativeInt, PositiveInt
 from offloadbench import paths
 from offloadbench.names import fold, unknown
 from offloadbench.spec.catalogue import YAML, Extendable, named_files
+from offloadbench.spec.cell import HP, PORTS
 from offloadbench.spec.cpu import Costs, Cpu, core_names, load_core
 from offloadbench.spec.document import Model, read_document
-from offloadbench.spec.fields import LocalPath, Positive, one_of
+from offloadbench.spec.fields import LocalPath, OneOrMore, Positive, one_of
 from offloadbench.spec.variant import load_variant
 
 DEFAULT_BOARD = "zedboard"
@@ -48,15 +49,22 @@ class Fabric(Model):
     clock_mhz: Positive
     bus_bits: PositiveInt
     memory_latency_cycles: NonNegativeInt
+    ports: OneOrMore[Annotated[str, one_of("port", lambda: PORTS)]] = [HP]
     # A column of synthesis.csv -> how many the part has.
     capacity: dict[str, PositiveInt] = {}
 
-    def running(self, variant: str) -> "Fabric":
-        """The clock and bus that `variant` gets here."""
+    @property
+    def port(self) -> str:
+        """Of a fabric that is running a variant."""
+        return self.ports[0]
+
+    def running(self, variant: str, port: str | None = None) -> "Fabric":
+        """The clock, bus and port that `variant` gets here."""
         design = load_variant(variant)
         clock_mhz = min(self.clock_mhz, design.clock_mhz)
         bus_bits = design.bus_bits or self.bus_bits
-        return self.model_copy(update={"clock_mhz": clock_mhz, "bus_bits": bus_bits})
+        own = {"clock_mhz": clock_mhz, "bus_bits": bus_bits, "ports": [port or HP]}
+        return self.model_copy(update=own)
 
 
 class TimeEstimates(Model):

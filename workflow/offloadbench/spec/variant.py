@@ -7,12 +7,14 @@ from typing import Annotated
 from pydantic import Field
 
 from offloadbench import paths
+from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.spec.catalogue import named_files
 from offloadbench.spec.cell import EXTERNAL_KINDS, SOFT_CPU, SOFTWARE
 from offloadbench.spec.document import Model, read_document
 from offloadbench.spec.fields import Cycles, Identifier, Positive
 
 BUS_WIDTHS = (32, 64, 128, 256)
+_WIDEST_RING_BUS = 128
 # A variant's file cannot take the name of these engines.
 _RESERVED = (*SOFTWARE, *SOFT_CPU, *EXTERNAL_KINDS)
 SHELL_DEFAULTS = {"Dma": 1, "AddressBits": 32}
@@ -35,12 +37,12 @@ class Variant(Model):
     def has_dma(self) -> bool:
         return bool((SHELL_DEFAULTS | self.parameters)["Dma"])
 
-    @property
-    def key_slots(self) -> int:
+    def key_slots(self, algorithm: str, board_bus_bits: int = 0) -> int:
         """The keys that its engine holds for packets from the rings. Zero if it takes none."""
-        has_rings = self.has_dma and self.parameters.get("Rings") and (self.bus_bits or 0) <= 128
-        slots = (each.get("KeySlots", 0) for each in self.engines.values())
-        return max(slots, default=0) if has_rings else 0
+        fits = (self.bus_bits or board_bus_bits) <= _WIDEST_RING_BUS
+        if not (fits and self.has_dma and self.parameters.get("Rings")):
+            return 0
+        return self.engines.get(ALGORITHMS[algorithm].ring_engine or "", {}).get("KeySlots", 0)
 
     @property
     def only_writes(self) -> bool:

@@ -10,7 +10,7 @@ from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Note, Sample
 from offloadbench.kinds.profiles import caveats
 from offloadbench.kinds.workloads import effective_path, workload_of
-from offloadbench.spec.cell import FORECAST, INTERRUPT, SIMULATED, Cell
+from offloadbench.spec.cell import FORECAST, HP, INTERRUPT, SIMULATED, Cell
 from offloadbench.store.disturbance import busy_note, counting
 from offloadbench.store.records import (
     Attempt,
@@ -96,6 +96,7 @@ def row_of(planned: PlannedCell, targets: Mapping[str, str]) -> Result:
         path=effective_path(cell),
         completion=(cell.completion or INTERRUPT) if is_driven else None,
         fabric=fabric if cell.is_hardware else None,
+        port=(cell.port or HP) if cell.is_hardware else None,
         storage_rate=cell.storage_rate and cell.storage_rate / 1e6,
         link_rate=cell.link_rate and cell.link_rate / 1e6,
         stage=planned.stage,

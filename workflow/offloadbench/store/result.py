@@ -112,6 +112,12 @@ class Result(Figure):
     link_rate: float | None = None
     pacing: str | None = None
     profile: str | None = None
+    mix: str | None = None
+    aad_bytes: int | None = None
+    batch: int | None = None
+    keys: int | None = None
+    load: str | None = None
+    port: str | None = None
 
     metric: str = ""
     unit: str = ""
@@ -211,4 +217,4 @@ class Speedup(Result):
 
 def column_of(axis: str) -> str:
     """The field that holds an axis of a study."""
-    return f"{axis}_bytes" if axis in ("size", "chunk") else axis
+    return f"{axis}_bytes" if axis in ("size", "chunk", "aad") else axis

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from offloadbench.kinds.engines import engine_kind
 from offloadbench.kinds.evidence import OPENINGS, Evidence, Note
+from offloadbench.spec.cell import HP
 from offloadbench.store.result import Result, Speedup
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ _OTHER_AXES = {
     **dict.fromkeys(["compiler", "board", "input", "folder", "cache", "mode"], _TEXT),
     **dict.fromkeys(["workers", "chunk_bytes", "depth", "clients"], _WHOLE),
 }
+_PACKET_AXES = {
+    **{"mix": _TEXT, "aad_bytes": _WHOLE, "batch": _WHOLE, "keys": _WHOLE},
+    **{"load": _TEXT, "port": _TEXT},
+}
 _INTERVAL = {"ci_low": _REAL, "ci_high": _REAL, "n": _WHOLE, "evidence": _TEXT}
 SUMMARY_COLUMNS = {
     **_LEADING_AXES,
@@ -37,11 +42,12 @@ SUMMARY_COLUMNS = {
     **dict.fromkeys(["note", "openssl", "cell", "completion", "driver", "fabric"], _TEXT),
     **{"output": _TEXT, "storage_rate": _REAL, "link_rate": _REAL, "pacing": _TEXT},
     **{"limit_stage": _TEXT, "limit_share": _REAL, "profile": _TEXT},
+    **_PACKET_AXES,
 }
 STAGE_COLUMNS = {
     **dict.fromkeys(["machine", "stage", "engine", "board", "folder", "completion"], _TEXT),
     **{"size_bytes": _WHOLE, "unit": _TEXT, "median": _REAL, **_INTERVAL},
-    **dict.fromkeys(["status", "reason", "cell"], _TEXT),
+    **dict.fromkeys(["status", "reason", "cell", "port"], _TEXT),
 }
 SPEEDUP_COLUMNS = {
     **_LEADING_AXES,
@@ -53,6 +59,7 @@ SPEEDUP_COLUMNS = {
     ),
     **{"output": _TEXT, "storage_rate": _REAL, "link_rate": _REAL, "pacing": _TEXT},
     **{"baseline_machine": _TEXT, "baseline_board": _TEXT},
+    **_PACKET_AXES,
 }
 BREAK_EVEN_COLUMNS = {
     **_LEADING_AXES,
@@ -61,6 +68,7 @@ BREAK_EVEN_COLUMNS = {
     "extrapolated": "boolean",
     **_OTHER_AXES,
     **dict.fromkeys(["cell", "baseline_cell", "completion", "fabric"], _TEXT),
+    **_PACKET_AXES,
 }
 SYNTHESIS_COLUMNS = {
     **{"design": _TEXT, "scope": _TEXT, "algorithm": _TEXT, "cycles_per_block": _REAL},
@@ -71,6 +79,7 @@ BITSTREAM_COLUMNS = {
     **dict.fromkeys(["machine", "target", "engine", "tool"], _TEXT),
     **dict.fromkeys(["clock_mhz", "logic", "flip_flops", "ram_blocks", "dsps"], _REAL),
     **dict.fromkeys(["slack_ns", "hold_slack_ns"], _REAL),
+    "port": _TEXT,
 }
 _TABLES = {
     "summary": SUMMARY_COLUMNS,
@@ -113,7 +122,7 @@ def design_rows(designs: Iterable[Synthesis]) -> Iterator[dict[str, object]]:
 
 def bitstream_rows(rows: Iterable[Result]) -> list[dict[str, Any]]:
     """What the vendor's tools reported of each design that was built for a machine."""
-    built = {(row.machine, row.engine): row for row in rows if "tool" in row.environment}
+    built = {(row.machine, row.engine, row.port): row for row in rows if "tool" in row.environment}
     return [
         {**flat(row), **row.environment, "clock_mhz": row.environment["clock_hz"] / 1e6}
         for row in built.values()
@@ -176,6 +185,8 @@ def read_results(run: Run) -> Iterator[Result]:
     for line in summary.where(summary.notna(), None).to_dict("records"):
         row = Result(**{str(name): value for name, value in line.items() if name in known})
         kind = engine_kind(row.engine, is_hardware=row.board is not None)
+        # Older tables have no such column.
+        row = replace(row, port=row.board and (row.port or HP))
         texts = str(line.get("note") or "").split("; ")
         notes = [
             Note(t, topic)

@@ -17,6 +17,7 @@ from offloadbench.names import unknown
 from offloadbench.spec.cell import (
     DEFAULT_COMPILER,
     FABRICS,
+    HP,
     INTERRUPT,
     KERNEL_PATHS,
     OPENSSL,
@@ -28,6 +29,7 @@ from offloadbench.spec.cell import (
 )
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import DEFAULT_BOARD
+from offloadbench.spec.traffic import mean_size
 from offloadbench.spec.tunnels import (
     NONE,
     PROOF_BYTES,
@@ -52,6 +54,11 @@ DEFAULTS: dict[str, Any] = {
     "completion": INTERRUPT,
     "link_rate": 0,
     "pacing": SATURATING,
+    "aad": 0,
+    "batch": 32,
+    "keys": 1,
+    "load": SATURATING,
+    "port": HP,
 }
 
 
@@ -120,6 +127,8 @@ def _points(axes: dict[str, list[Any]], machines: dict[str, Machine]) -> Iterato
                 point["op"] = algorithm.ops[0]
             elif point["op"] not in algorithm.ops:
                 continue
+        if isinstance(point.get("size"), str):
+            point |= {"mix": point["size"], "size": round(mean_size(point["size"]))}
         if "input" in point:
             point["size"] = Path(point["input"]).stat().st_size
         if point.get("mode") == "overlapped":
@@ -170,7 +179,8 @@ def _through_tunnel(cell: Cell, machine: Machine) -> Cell:
 
 
 def _matches(cell: Cell, selection: dict[str, set[Any]]) -> bool:
-    return all(getattr(cell, axis) in values for axis, values in selection.items())
+    own = (getattr(cell, "sizes" if axis == "size" else axis) for axis in selection)
+    return all(value in values for value, values in zip(own, selection.values(), strict=True))
 
 
 def _trimmed(cell: Cell, machine: Machine) -> Cell:
@@ -188,7 +198,9 @@ def _trimmed(cell: Cell, machine: Machine) -> Cell:
         fabric=REAL if cell.is_hardware and cell.is_real else None,
         output=cell.output if cell.output != DEFAULTS["output"] else None,
         compiler=cell.compiler if engine.is_compiled else None,
+        port=cell.port if cell.is_hardware and cell.port != HP else None,
     )
+    cell = workload.trimmed(cell)
     return workload.without_crypto(cell) if engine.role is Role.COPY and not cell.tunnel else cell
 
 
@@ -197,8 +209,7 @@ def product_of(cell: Cell) -> dict[str, Any]:
     axes = asdict(cell)
     if cell.is_hardware:
         axes["fabric"] = cell.fabric or SIMULATED
-    if cell.input:
-        axes["size"] = None
+    axes["size"] = None if cell.input else axes.pop("mix") or cell.size
     if cell.engine == PASSTHROUGH:
         axes["op"] = "digest" if cell.op == "read" else None
     return {axis: value for axis, value in axes.items() if value is not None}

@@ -10,6 +10,7 @@ from offloadbench.spec.external_engines import described_or_not
 from offloadbench.spec.fields import Choice
 from offloadbench.spec.lab import LabFile
 from offloadbench.spec.target import Target, target_names
+from offloadbench.spec.traffic import parse_size_or_mix
 from offloadbench.spec.variant import Variant
 from offloadbench.study.study import Study, engine_names
 
@@ -32,6 +33,8 @@ class _AsTyped(GenerateJsonSchema):
         convert, inner = schema["function"]["function"], self.generate_inner(schema["schema"])
         if convert is described_or_not:
             return {"anyOf": [inner, {"type": "null"}]}
+        if convert is parse_size_or_mix:
+            return {"type": ["number", "string", "object"]}
         if isinstance(convert, Choice):
             names = list(convert.known())
             return _suggesting(names) if convert.what in ("board", "variant") else {"enum": names}

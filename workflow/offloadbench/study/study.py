@@ -15,19 +15,29 @@ from offloadbench.kinds.workloads import TUNNEL_WORKLOADS, WORKLOADS
 from offloadbench.kinds.workloads.workload import Workload
 from offloadbench.names import fold, quoted, unknown
 from offloadbench.spec.catalogue import Extendable, named_files
-from offloadbench.spec.cell import COMPLETIONS, FABRICS, OPENSSL, PASSTHROUGH, PATHS, PROFILES
+from offloadbench.spec.cell import (
+    COMPLETIONS,
+    FABRICS,
+    OPENSSL,
+    PASSTHROUGH,
+    PATHS,
+    PORTS,
+    PROFILES,
+)
 from offloadbench.spec.cpu import Costs
 from offloadbench.spec.document import KeyProblem, Model, read_document
 from offloadbench.spec.external_engines import external_name
 from offloadbench.spec.fields import LocalFile, Name, OneOrMore, machine_folder, one_of
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.target import boards
+from offloadbench.spec.traffic import parse_load, parse_size_or_mix
 from offloadbench.spec.tunnels import PACINGS, PROTECTIONS, TUNNELS
 from offloadbench.spec.units import UNSHAPED, parse_bit_rate, parse_rate, parse_seconds, parse_size
 from offloadbench.spec.variant import variant_names
 from offloadbench.study.claims import Claim, Exhibit, Series
 
 MAX_CHUNK_BYTES = 64 * 2**20
+MAX_ASSOCIATED_BYTES = 256
 NAMED_WORKLOADS = [name for name, workload in WORKLOADS.items() if workload.axes is not None]
 OPTIONAL_AXES = {
     axis for each in (*WORKLOADS.values(), *TUNNEL_WORKLOADS.values()) for axis in each.axes or ()
@@ -75,6 +85,15 @@ def _chunk(size: int) -> int:
     return size
 
 
+def _associated_bytes(given: object) -> int:
+    size = 0 if re.fullmatch(r"0\s*(b|bytes)?", fold(given)) else parse_size(given)
+    if size > MAX_ASSOCIATED_BYTES:
+        raise ValueError(
+            f"a packet has at most {MAX_ASSOCIATED_BYTES} bytes of associated data. Use fewer."
+        )
+    return size
+
+
 def _not_empty(file: Path) -> Path:
     if not file.stat().st_size:
         raise ValueError(f"{file} is empty, so there is nothing to time. Choose another input.")
@@ -104,7 +123,7 @@ class Selection(Model):
         ]
     ] = []
     op: OneOrMore[Annotated[str, one_of("op", lambda: OPS)]] = []
-    size: OneOrMore[Size] = []
+    size: OneOrMore[Annotated[int | str, BeforeValidator(parse_size_or_mix)]] = []
     compiler: OneOrMore[Annotated[str, AfterValidator(_compiler)]] = []
     board: OneOrMore[Annotated[str, one_of("board", boards)]] = []
     input: OneOrMore[Annotated[LocalFile, AfterValidator(_not_empty)]] = []
@@ -124,6 +143,11 @@ class Selection(Model):
     tunnel: OneOrMore[Annotated[str, one_of("tunnel", TUNNELS.keys)]] = []
     link_rate: OneOrMore[BitRate] = []
     pacing: OneOrMore[Annotated[str, one_of("pacing", lambda: PACINGS)]] = []
+    aad: OneOrMore[Annotated[int, BeforeValidator(_associated_bytes)]] = []
+    batch: OneOrMore[Count] = []
+    keys: OneOrMore[Count] = []
+    load: OneOrMore[Annotated[str, BeforeValidator(parse_load)]] = []
+    port: OneOrMore[Annotated[str, one_of("port", lambda: PORTS)]] = []
 
     def axes(self) -> dict[str, list[Any]]:
         """The axes that are given, each value once."""
@@ -169,6 +193,10 @@ class Product(Selection):
         if len(workloads) > 1 and (alone := [w.name for w in workloads if not w.shares_entries]):
             raise KeyProblem("workload", f"{alone[0]} shares no axis. Give it its own entry.")
         for workload in workloads:
+            if not workload.takes_mixes and any(isinstance(size, str) for size in self.size):
+                raise KeyProblem(
+                    "size", "a mix of sizes needs `workload: packets`, with no tunnel."
+                )
             workload.check_entry(axes)
         return self
 

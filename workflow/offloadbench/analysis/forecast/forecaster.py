@@ -69,8 +69,9 @@ class Forecaster:
             moved = {name: pair for name, pair in moved.items() if pair != (value, value)}
             low, high = stats.spread(value, moved.values())
             figure = Figure(value, low, high, 1, Evidence.FORECAST, alternatives=moved)
-            if not bound or metric in bound:
-                figures[metric] = figure.noting(bound.get(metric), _deciding(figure, costs))
+            if (not bound or metric in bound) and metric not in likely.void:
+                notes = bound.get(metric), likely.note, _deciding(figure, costs)
+                figures[metric] = figure.noting(*notes)
         return figures, likely
 
 

@@ -1,13 +1,17 @@
 """Puts a cell's steps together into its metrics."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 
 from offloadbench.analysis.forecast import timing
 from offloadbench.analysis.forecast.timing import Hardware, Prices, Spent
 from offloadbench.kinds import counted, stages
+from offloadbench.kinds.evidence import Note
 from offloadbench.kinds.workloads import workload_of
+from offloadbench.kinds.workloads.job import SAMPLE_SECONDS
+from offloadbench.kinds.workloads.packets import OVERLOADED, Traffic
 from offloadbench.spec.cell import Cell
 from offloadbench.store.forecasts import Step
 
@@ -28,6 +32,9 @@ class Outcome:
     # Stage -> seconds of one request, file or handshake; and the seconds that each of those takes.
     stages: Mapping[str, float]
     seconds: float
+    # Metrics that mean nothing at these prices, though another cost's range may need them.
+    void: tuple[str, ...] = ()
+    note: Note | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,47 @@ def _one_request(priced: Priced) -> Outcome:
     one = priced.of(counted.CIPHER)
     metrics = {"latency": 1e6 * one.time, "cpu": 100 * one.cpu / one.time}
     return Outcome(metrics, one.stages, one.time)
+
+
+def _packets(priced: Priced) -> Outcome:
+    traffic, one = Traffic.of(priced.cell), priced.of(counted.CIPHER, counted.BATCH)
+    interval = 1 / traffic.rate if traffic.rate else 0
+    time = max(one.time, interval)
+    if priced.steps[0][0].role == counted.BATCH:
+        group, services = traffic.batch, [one.time] * traffic.packets
+    else:
+        each = (
+            replace(priced, steps=[step]).of(counted.CIPHER).time / step[0].times
+            for step in priced.steps
+        )
+        of_size = dict(zip(sorted(set(traffic.sizes)), each, strict=True))
+        group = 1 if interval else traffic.batch
+        services = [of_size[size] for size in islice(cycle(traffic.sizes), traffic.packets)]
+    # If it cannot keep up, this is how late the packet in the middle of a sample is.
+    backlog = SAMPLE_SECONDS / 2 * (1 - interval / time) if interval else 0
+    latencies = sorted(backlog + latency for latency in _latencies(services, group, interval))
+    metrics = {
+        "throughput": sum(traffic.sizes) / len(traffic.sizes) / time / 1e6,
+        "packet_rate": 1 / time,
+        "time": time,
+        "cpu": 100 * one.cpu / time,
+        "latency": 1e6 * latencies[len(latencies) // 2],
+        "latency_p99": 1e6 * latencies[len(latencies) * 99 // 100],
+    }
+    if interval and one.time >= interval:
+        return Outcome(metrics, one.stages, time, ("latency", "latency_p99"), OVERLOADED)
+    return Outcome(metrics, one.stages, time)
+
+
+def _latencies(services: list[float], group: int, interval: float) -> Iterator[float]:
+    """Follows the agent's packets.c: a group starts when its last packet is due, or later."""
+    now = 0.0
+    for first in range(0, len(services), group):
+        start = max(now, (first + group - 1) * interval)
+        now = start + sum(services[first : first + group])
+        yield from (
+            now - (n * interval if interval else start) for n in range(first, first + group)
+        )
 
 
 def _storage(cell: Cell, prices: Prices) -> tuple[float, float]:
@@ -152,6 +200,7 @@ def _pings(priced: Priced) -> Outcome:
 FORMULAS: dict[str, Callable[[Priced], Outcome]] = {
     "requests": _requests,
     "one request": _one_request,
+    "packets": _packets,
     "file": _file,
     "handshakes": _handshakes,
     "tunnel file": _tunnel_file,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
 from offloadbench.kinds.algorithms.algorithm import (
     BOTH_WAYS,
@@ -60,6 +60,11 @@ class Aes(Algorithm):
 
         return Message(update, lambda: sealer.finalize() + sealer.tag)
 
+    def seal(self, key: bytes, iv: bytes, associated: bytes, text: bytes) -> bytes:
+        if self.shape is Shape.AEAD:
+            return aead.AESGCM(key).encrypt(iv, text, associated)
+        return super().seal(key, iv, associated, text)
+
 
 def _modes(bits: int) -> Iterator[Algorithm]:
     key, ecb, cbc, ctr, gcm = _KNOWN_ANSWERS[bits]
@@ -79,6 +84,7 @@ def _modes(bits: int) -> Iterator[Algorithm]:
             cryptodev_number=cryptodev_number,
             driver_name=f"ACCEL_AES_{mode.upper()}",
             in_our_module=True,
+            ring_engine="aes_engine",
         )
 
     each = aes("ecb", 23, Vector(_PLAINTEXT, ecb, key))

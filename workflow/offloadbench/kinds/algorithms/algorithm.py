@@ -66,10 +66,17 @@ class Algorithm(ABC):
     cryptodev_number: int | None = None
     driver_name: str | None = None
     in_our_module: bool = False
+    # The module that can take its packets from the rings.
+    ring_engine: str | None = None
 
     @abstractmethod
     def begin(self, key: bytes, iv: bytes, decrypt: bool) -> Message:
         """The reference. When an AEAD decrypts, `finish` gives the tag that the input must have."""
+
+    def seal(self, key: bytes, iv: bytes, associated: bytes, text: bytes) -> bytes:
+        """A whole message of a cipher, encrypted, with any tag. An AEAD takes `associated`."""
+        message = self.begin(key, iv, decrypt=False)
+        return message.update(text) + message.finish()
 
     @property
     def ops(self) -> tuple[str, ...]:

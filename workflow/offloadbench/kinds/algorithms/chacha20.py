@@ -3,7 +3,7 @@
 import struct
 
 from cryptography.hazmat.primitives import poly1305
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
+from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms
 
 from offloadbench.kinds.algorithms.algorithm import (
     BOTH_WAYS,
@@ -39,6 +39,9 @@ class ChaCha20Poly1305(ChaCha20):
             return mac.finalize()
 
         return Message(update, finish)
+
+    def seal(self, key: bytes, iv: bytes, associated: bytes, text: bytes) -> bytes:
+        return aead.ChaCha20Poly1305(key).encrypt(iv, text, associated)
 
 
 _KEYSTREAM = Vector("00" * 16, "76b8e0ada0f13d90405d6ae55386bd28", "00" * 32, "00" * 16)

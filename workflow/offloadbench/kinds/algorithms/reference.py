@@ -12,13 +12,16 @@ from offloadbench.kinds.algorithms.algorithm import Algorithm, Message
 BLOCK_BYTES = 2**20
 
 
-def generated(size: int) -> Iterator[bytes]:
-    """The agent's data: SplitMix64 (Steele, Lea and Flood, 2014) from seed zero."""
+def generated(size: int, offset: int = 0) -> Iterator[bytes]:
+    """The agent's data: SplitMix64 (Steele, Lea and Flood, 2014) from seed zero.
+
+    `offset` is a multiple of 8.
+    """
     # Imported here, since every command reads the kinds and few need NumPy.
     import numpy as np
 
-    for start in range(0, size, BLOCK_BYTES):
-        length = min(BLOCK_BYTES, size - start)
+    for start in range(offset, offset + size, BLOCK_BYTES):
+        length = min(BLOCK_BYTES, offset + size - start)
         words = np.arange(start // 8 + 1, (start + length + 7) // 8 + 1, dtype="<u8")
         words *= 0x9E3779B97F4A7C15
         words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9

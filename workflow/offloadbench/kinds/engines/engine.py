@@ -41,6 +41,8 @@ class EngineKind(ABC):
     is_openssl: ClassVar[bool] = False
     # A static agent cannot load a plug-in.
     loads_plug_in: ClassVar[bool] = False
+    # Whether each message can have a key, an IV and associated data of its own.
+    takes_packets: ClassVar[bool] = True
 
     def refusal(self, cell: Cell, machine: Machine) -> str | None:
         """Why it cannot run the cell, with the remedy."""
@@ -55,7 +57,11 @@ class EngineKind(ABC):
         task = software_task(cell.algorithm, cell.op)
         if self.in_kernel:
             return Part(Case(kernel_code(cell.engine, path), task), cell.size)
-        return Part(Case(cell.engine, task, style.without_sink), cell.size)
+        return Part(Case(cell.engine, task, style.in_software), cell.size)
+
+    def key_slots(self, cell: Cell, target: Target) -> int:
+        """The keys that it holds for the cell's packets. Zero unless it takes them from rings."""
+        return 0
 
     def cycles_per_byte(self, cell: Cell) -> float:
         raise OffloadbenchError(f"{cell.engine} is software, and has no count of cycles.")

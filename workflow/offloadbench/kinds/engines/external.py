@@ -68,6 +68,8 @@ class PlugIn(External):
 
 
 class StreamDevice(External):
+    takes_packets = False
+
     def agent_options(self, cell: Cell, path: str) -> dict[str, object]:
         return {"engine": STREAM}
 

@@ -3,17 +3,19 @@
 from dataclasses import replace
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds import counted
 from offloadbench.kinds.algorithms import ALGORITHMS
-from offloadbench.kinds.counted import Case, Part, Style, driver_code, driver_task
+from offloadbench.kinds.algorithms.algorithm import Shape
+from offloadbench.kinds.counted import COHERENT, Case, Part, Style, driver_code, driver_task
 from offloadbench.kinds.engines.engine import EngineKind, Role
 from offloadbench.kinds.evidence import Sample
-from offloadbench.spec.cell import AFTER, DIRECT, OPENSSL, Cell
+from offloadbench.spec.cell import AFTER, DIRECT, KERNEL_PATHS, OPENSSL, Cell
 from offloadbench.spec.lab import Machine
-from offloadbench.spec.target import Target
+from offloadbench.spec.target import UNCACHED, Target
 from offloadbench.spec.variant import load_variant, variant_names
 
-# The most that padding, lengths and HMAC's key blocks add to a request.
-OVERHEAD_BYTES = 512
+# The most that padding, lengths, HMAC's key blocks or a packet's descriptors add to a request.
+OVERHEAD_BYTES = 1024
 # An engine's socket passes one beat a cycle.
 BEAT_BYTES = 16
 
@@ -40,14 +42,31 @@ class Hardware(EngineKind):
 
     def counted_part(self, cell: Cell, path: str, target: Target, style: Style) -> Part:
         assert cell.algorithm and cell.size
-        has_sink = path == DIRECT and ALGORITHMS[cell.algorithm].encrypts
-        style = style if has_sink else style.without_sink
-        code = driver_code(path, load_variant(cell.engine), target.dma_memory)
-        # Whatever the path, the hardware gets the same requests, so one simulation serves all.
-        workload = "sink" if has_sink and style is not Style.MESSAGE else "latency"
+        algorithm = ALGORITHMS[cell.algorithm]
+        has_sink = path == DIRECT and algorithm.encrypts
+        is_whole = style is Style.WHOLE if path == DIRECT else path in KERNEL_PATHS
+        if is_whole and algorithm.shape is Shape.AEAD and self.key_slots(cell, target):
+            style = Style.WHOLE
+        elif style is Style.WHOLE or (style is Style.SUNK and not has_sink):
+            style = Style.MESSAGE
+        # Whatever the path, the hardware gets much the same requests, so one simulation serves all.
+        workload = "sink" if has_sink and style in (Style.SUNK, Style.STREAM) else "latency"
         request = Cell(workload, cell.engine, None, cell.algorithm, cell.op, cell.size)
+        memory = target.dma_memory
+        without: tuple[str, ...] = ()
+        if cell.port and style is Style.BATCH:
+            memory = COHERENT
+        elif cell.port:
+            # No system call serves an uncached buffer either, so the rest of its work is the same.
+            memory, without = UNCACHED, (counted.UNCACHED, counted.MAINTAINED)
+        code = driver_code(path, load_variant(cell.engine), memory)
+        simulated = replace(request, board=cell.board, port=cell.port)
         case = Case(code, driver_task(cell.algorithm), style)
-        return Part(case, cell.size, simulated=replace(request, board=cell.board))
+        return Part(case, cell.size, without=without, simulated=simulated)
+
+    def key_slots(self, cell: Cell, target: Target) -> int:
+        bus_bits = target.fabric.bus_bits if target.fabric else 0
+        return load_variant(cell.engine).key_slots(str(cell.algorithm), bus_bits)
 
     def cycles_per_byte(self, cell: Cell) -> float:
         assert cell.algorithm and cell.op

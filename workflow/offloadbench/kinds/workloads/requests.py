@@ -117,7 +117,7 @@ class Requests(Workload):
 
     def parts(self, cell: Cell, target: Target) -> list[Part]:
         assert cell.size
-        path, style, run = self.path(cell), Style.MESSAGE, 1
+        path, style, run = self.path(cell), Style.WHOLE, 1
         if self.has_sink:
             is_stream = cell.algorithm and streams(cell.algorithm, cell.size)
             style = Style.STREAM if is_stream else Style.SUNK

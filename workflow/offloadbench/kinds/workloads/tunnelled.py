@@ -30,7 +30,7 @@ from offloadbench.kinds.workloads.latency import Latency
 from offloadbench.kinds.workloads.load import Load, is_told_apart, load_of
 from offloadbench.kinds.workloads.workload import Axes, Workload, check_sizes
 from offloadbench.names import unknown
-from offloadbench.spec.cell import AFALG, CRYPTODEV, KERNEL, OPENSSL, PROVIDER, XFRM, Cell
+from offloadbench.spec.cell import AFALG, CRYPTODEV, DIRECT, KERNEL, OPENSSL, PROVIDER, XFRM, Cell
 from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.lab import LOCAL, Machine
 from offloadbench.spec.target import Target, TimeEstimates
@@ -205,7 +205,12 @@ class Traffic(Tunnelled):
             path = PROVIDER if not in_kernel else CRYPTODEV if one.is_hardware else AFALG
             part = engine_of(one).counted_part(one, path, target, Style.MESSAGE)
             call = Case(kernel_code(KERNEL, path), software_task(name, own_op))
-            parts.append(replace(part, times=count, less=call if in_kernel else None))
+            part = replace(part, times=count, less=call if in_kernel else None)
+            if self.includes_io and part.case.style is Style.WHOLE:
+                # The module takes a file's packets in batches, and at best none waits or is copied.
+                batch = engine_of(one).counted_part(one, DIRECT, target, Style.BATCH)
+                part = batch.styled(Style.PACKET, size, count)
+            parts.append(part)
         return parts
 
     def sample_seconds(self, cell: Cell, guesses: TimeEstimates) -> float:

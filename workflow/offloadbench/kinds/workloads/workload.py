@@ -36,6 +36,8 @@ class Workload(ABC):
     default_algorithms: tuple[str, ...] = ()
     # Whether an entry of the matrix may name other workloads beside it.
     shares_entries = True
+    # Whether its `size` may be a mix of sizes.
+    takes_mixes = False
 
     # The metric that the stopping rule watches, and by which engines are compared.
     main_metric: str
@@ -82,6 +84,10 @@ class Workload(ABC):
                 raise KeyProblem("op", f"{name} cannot {axes['op'][0]}. Add encrypt or decrypt.")
         if "size" in (self.axes or ()):
             check_sizes(axes)
+
+    def trimmed(self, cell: Cell) -> Cell:
+        """Without those of its own axes that are at their default, or make no difference."""
+        return cell
 
     def hardware_path(self, cell: Cell) -> str:
         return DIRECT

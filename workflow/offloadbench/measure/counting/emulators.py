@@ -15,16 +15,16 @@ from offloadbench.build.cache import require, run_tool
 from offloadbench.build.design import Design
 from offloadbench.build.kernel import MODULE, ensure_module
 from offloadbench.build.verilator import ensure_design_model
-from offloadbench.kinds.counted import Counts
+from offloadbench.kinds.counted import COHERENT, Counts
 from offloadbench.lab import drivers
 from offloadbench.lab.agent import Agent, deploy, shell_call, upload
 from offloadbench.lab.shell import LocalShell
 from offloadbench.lab.virtual import VirtualBoard, escaped
 from offloadbench.measure.counting.symbols import Symbols, counts_of
 from offloadbench.measure.sites.virtual import LOAD_FAST_SOFTWARE
-from offloadbench.spec.cell import DEFAULT_COMPILER, INTERRUPT, KERNEL_PATHS, POLLING
+from offloadbench.spec.cell import ACP, DEFAULT_COMPILER, HP, INTERRUPT, KERNEL_PATHS, POLLING
 from offloadbench.spec.lab import VIRTUAL
-from offloadbench.spec.target import ARCHITECTURES, CACHED, shipped_boards, shipped_targets
+from offloadbench.spec.target import ARCHITECTURES, UNCACHED, shipped_boards, shipped_targets
 from offloadbench.spec.variant import Variant
 
 DEADLINE_SECONDS = 1800
@@ -128,11 +128,11 @@ class BoardEmulator(Emulator):
     def _bind(self, variant: Variant, path: str, dma_memory: str, ending: str) -> dict[str, object]:
         completion = POLLING if ending == POLLED else INTERRUPT
         fabric = shipped_boards()[VIRTUAL]
-        design = Design.of(variant, fabric.bus_bits)
+        design = Design.of(variant, fabric.bus_bits, ACP if dma_memory == COHERENT else HP)
         model = ensure_design_model(design)
         self.unbind()
         self._board.load(model, fabric.memory_latency_cycles)
-        buffer = "insmod /root/u_dma_buf.ko maintains=1" if dma_memory == CACHED else ":"
+        buffer = "insmod /root/u_dma_buf.ko maintains=1" if dma_memory != UNCACHED else ":"
         shell_call(self.shell, f"rmmod u_dma_buf 2>/dev/null; {buffer}")
         driver = drivers.UIO
         if path in KERNEL_PATHS:

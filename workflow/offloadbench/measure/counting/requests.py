@@ -12,6 +12,7 @@ from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.kinds.counted import Case, Counts, Style
 from offloadbench.kinds.workloads.path_limits import path_refusal
 from offloadbench.lab.agent import Agent
+from offloadbench.measure.counting import packets
 from offloadbench.measure.counting.arithmetic import least, marginal
 from offloadbench.measure.counting.emulators import (
     EARLY,
@@ -66,6 +67,8 @@ def _curve(
     sizes: tuple[int, ...],
     passes: int,
 ) -> Curve:
+    if style in packets.STYLES:
+        return packets.packet_curve(emulator, agent, options, algorithm, style)
     block = algorithm.block_bytes
     if algorithm.shape is Shape.OPERATION:
         sizes, passes = (block, 2 * block), min(passes, 2)
@@ -73,7 +76,8 @@ def _curve(
         sizes = tuple(size for size in sizes if size % block == 0)
     given = {"op": algorithm.ops[0], **Keyed.named(algorithm.name).options, **options}
     given |= {"piece": max(sizes), "sizes": " ".join(map(str, sizes))}
-    given |= {"one_message": int(style is Style.STREAM), "to_sink": int(style is not Style.MESSAGE)}
+    given |= {"one_message": int(style is Style.STREAM)}
+    given |= {"to_sink": int(style in (Style.SUNK, Style.STREAM))}
 
     def count(requests: int, passes: int) -> list[Counts]:
         asked = given | {"requests": requests, "passes": passes}
@@ -95,6 +99,8 @@ def _styles(algorithm: Algorithm, has_sink: bool = False) -> Iterator[Style]:
         yield Style.SUNK
     if algorithm.shape is Shape.CIPHER:
         yield Style.STREAM
+    if algorithm.shape is Shape.AEAD:
+        yield Style.ASSOCIATED
 
 
 def _tasks(algorithm: Algorithm) -> dict[str, str]:
@@ -128,10 +134,14 @@ def kernel_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
     """Linux's own software."""
 
     def count(
-        options: Options, algorithm: Algorithm, sizes: tuple[int, ...], on: BoardEmulator
+        options: Options,
+        algorithm: Algorithm,
+        style: Style,
+        sizes: tuple[int, ...],
+        on: BoardEmulator,
     ) -> Curve:
         on.unbind()
-        return _curve(on, on.agent, options, algorithm, Style.MESSAGE, sizes, passes=3)
+        return _curve(on, on.agent, options, algorithm, style, sizes, passes=3)
 
     for path, algorithm in product([AFALG, CRYPTODEV], ALGORITHMS.values()):
         if not (sizes := _allowed(KERNEL_SIZES, Cell("", KERNEL, None, algorithm.name), path)):
@@ -142,8 +152,10 @@ def kernel_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
             if KERNEL_DRIVERS[driver] == algorithm.name:
                 engines[f"{KERNEL}:{driver}"] = {"driver": driver}
         for (engine, own), (task, op) in product(engines.items(), _tasks(algorithm).items()):
-            case = Case(counted.kernel_code(engine, path), task)
-            yield case, partial(count, {"engine": path, "op": op, **own}, algorithm, sizes)
+            for style in {*_styles(algorithm)} - {Style.STREAM}:
+                case = Case(counted.kernel_code(engine, path), task, style)
+                options = {"engine": path, "op": op, **own}
+                yield case, partial(count, options, algorithm, style, sizes)
 
 
 def design_for(algorithm: str, only_writes: bool = False) -> Variant | None:
@@ -160,10 +172,22 @@ def _designs(algorithm: Algorithm) -> Iterator[Variant]:
     """One for each way in which a design may be fed."""
     yield from filter(None, [design_for(algorithm.name, only_writes=True)])
     if design := design_for(algorithm.name):
+        design = design.model_copy(update={"parameters": design.parameters | {"Rings": 0}})
         yield design
         # Without a DMA the driver polls, which for an exponentiation has no end worth counting.
         if algorithm.shape is not Shape.OPERATION:
             yield design.model_copy(update={"parameters": design.parameters | {"Dma": 0}})
+
+
+def _through_rings(algorithm: Algorithm) -> Iterator[tuple[str, str, Style]]:
+    """A path, a kind of memory, and a style."""
+    is_aead = algorithm.shape is Shape.AEAD
+    for memory in (*DMA_MEMORIES, counted.COHERENT):
+        styles = [Style.BATCH, Style.PACKET, Style.NEW_KEY, *[Style.ASSOCIATED_IN_RINGS] * is_aead]
+        styles += [Style.WHOLE] * (is_aead and memory in DMA_MEMORIES)
+        yield from ((DIRECT, memory, style) for style in styles)
+    if is_aead:
+        yield from product([AFALG, CRYPTODEV], [CACHED], [Style.WHOLE, Style.ASSOCIATED_IN_RINGS])
 
 
 def driver_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
@@ -192,6 +216,13 @@ def driver_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
                 cases.setdefault(
                     case, partial(count, (design, path, memory), algorithm, style, sizes)
                 )
+    for task in tasks:
+        algorithm, cell = ALGORITHMS[task], Cell("", "", algorithm=task, board=VIRTUAL)
+        if (with_rings := design_for(task)) and with_rings.key_slots(task):
+            for path, memory, style in _through_rings(algorithm):
+                case = Case(counted.driver_code(path, with_rings, memory), task, style)
+                sizes = _allowed(DRIVER_SIZES, cell, path)
+                cases[case] = partial(count, (with_rings, path, memory), algorithm, style, sizes)
     yield from cases.items()
     for path in (DIRECT, CRYPTODEV):
         for ending, case in zip((EARLY, LATE), counted.wait_cases(path), strict=True):

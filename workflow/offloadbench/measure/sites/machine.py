@@ -69,12 +69,12 @@ class MachineSite(Site):
             return LeasedShell(shell, self.probe.host, self.machine.where)
         return shell
 
-    def design(self, variant: str, board: str | None) -> FabricDesign:
+    def design(self, variant: str, board: str | None, port: str | None = None) -> FabricDesign:
         assert board
-        return FabricDesign(self.machine, variant, self.boards[board].running(variant))
+        return FabricDesign(self.machine, variant, self.boards[board].running(variant, port))
 
     def _design(self, cell: Cell) -> FabricDesign:
-        return self._once(self.design, cell.engine, cell.board)
+        return self._once(self.design, cell.engine, cell.board, cell.port)
 
     def _kernel(self) -> Kernel:
         return kernel_of(self.machine)

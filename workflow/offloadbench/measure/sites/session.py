@@ -58,7 +58,8 @@ class MachineSession:
         self.bind(self.once(drivers.module_driver, self.shell, self.home, module, parameter))
 
     def bind_uio(self, module: Path | None) -> None:
-        if self.family.is_card and module:
+        """With our module, that gives the memory."""
+        if module:
             self.bind_module(module, "uio=1")
         else:
             self.bind(drivers.UIO)

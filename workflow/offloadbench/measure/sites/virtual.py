@@ -59,8 +59,9 @@ class VirtualSite(MachineSite):
         engine = super().engine(cell)
         if cell.is_hardware:
             # The cycles depend on the simulated memory too.
-            bus_bits = self._design(cell).fabric.bus_bits
-            engine.artefacts["design"] = verilator.simulation_hash(cell.engine, bus_bits)
+            fabric = self._design(cell).fabric
+            design = cell.engine, fabric.bus_bits, fabric.port
+            engine.artefacts["design"] = verilator.simulation_hash(*design)
         return engine
 
     def ready(self, cell: Cell) -> Sample:
@@ -77,7 +78,9 @@ class VirtualSite(MachineSite):
         session, design = self.session, self._design(cell)
         assert self._board
         if design is not session.design:
-            model = self._once(verilator.ensure_model, cell.engine, design.fabric.bus_bits)
+            model = self._once(
+                verilator.ensure_model, cell.engine, design.fabric.bus_bits, design.fabric.port
+            )
             session.bind(drivers.UNBOUND)
             session.design = None
             self._board.load(model, design.fabric.memory_latency_cycles)

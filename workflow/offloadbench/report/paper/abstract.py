@@ -17,7 +17,7 @@ MAX_MACHINES, MAX_ENGINES = 3, 4
 def abstract(results: Results, sections: list[Section]) -> list[list[Claim]]:
     """The abstract's paragraphs."""
     sound = (row for row in results.speed_rows if row.is_sound and row.path not in AFTER)
-    quiet = (row for row in sound if not row.tunnel and not row.about(Topic.BUSY))
+    quiet = (row for row in sound if not (row.tunnel or row.load or row.about(Topic.BUSY)))
     # A board's forecast says more than its simulation does.
     forecast = {row.board for row in results.speed_rows if row.is_forecast and row.board}
     told = (row for row in quiet if not (row.rests_on_simulation and row.board in forecast))

@@ -15,6 +15,7 @@ from offloadbench.kinds.evidence import Topic
 from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.report.blocks import Claim, Row, Table, Value, key_of, size_of
 from offloadbench.report.paper.breakeven import from_size, start_of
+from offloadbench.report.paper.loads import load_answers
 from offloadbench.report.paper.stage_words import is_near, limit_clause
 from offloadbench.report.results import Results
 from offloadbench.report.words import (
@@ -23,6 +24,7 @@ from offloadbench.report.words import (
     joined,
     listed,
     reaches,
+    size_name,
     software_name,
     task,
     times,
@@ -71,6 +73,7 @@ def spoken(results: Results) -> list[Answer]:
 def answer_paragraphs(results: Results) -> list[Paragraph]:
     said = spoken(results)
     paragraphs = [*_warnings(results), *(spoken_answer(results, each) for each in said)]
+    paragraphs += [Paragraph(lead, claims) for lead, claims in load_answers(results)]
     rest = list(_certainty(results, said))
     # A study with claims has put its own questions.
     if not results.verdicts:
@@ -109,7 +112,7 @@ def spoken_answer(results: Results, answer: Answer) -> Paragraph:
     elif answer.even and answer.even.time.verdict == breakeven.ONLY_SHORT:
         lead = "Only for short requests"
     whether = _whether(results, answer)
-    has_size = whether.endswith(f" at {format_size(ratio.size)}.")
+    has_size = whether.endswith(f" at {size_name(ratio)}.")
     claims = [Claim.of(text, ratio) for text in (whether, _how_much(results, answer, has_size))]
     claims.append(Claim.of(_exceptions(results, answer), *answer.others))
     return Paragraph(lead, [claim for claim in claims if claim.text])
@@ -135,7 +138,7 @@ def _whether(results: Results, answer: Answer) -> str:
         does = "could pay"
     fabric = ratio.rests_on_simulation and f"with a simulated {ratio.board}"
     opening = f"On {joined(results.place(ratio.machine), fabric, by=' ')}, {subject}"
-    place = f" at {format_size(ratio.size)}" if ratio.size else ""
+    place = f" at {size_name(ratio)}" if ratio.size else ""
     outcome = even.time.verdict if even else None
     start = from_size(even, even.time) if even and _starts_to_pay(answer) else ""
     if ratio.verdict is None:
@@ -154,7 +157,9 @@ def _whether(results: Results, answer: Answer) -> str:
 
 def _engine(answer: Answer, *settings: str) -> str:
     """With what sets it apart from the same engine's other cells."""
-    own = describe(answer.ratio, varying(answer.others, ["path", "completion", "board", *settings]))
+    own = describe(
+        answer.ratio, varying(answer.others, ["path", "port", "completion", "board", *settings])
+    )
     return answer.ratio.engine + (f" ({own})" if own else "")
 
 
@@ -162,7 +167,7 @@ def _how_much(results: Results, answer: Answer, is_size_known: bool) -> str:
     ratio = answer.ratio
     if ratio.was_busy:
         return ""
-    place = f"At {format_size(ratio.size)}, " if ratio.size else "The server with "
+    place = f"At {size_name(ratio)}, " if ratio.size else "The server with "
     place = "There, " if is_size_known else place
     sentence = f"{place}{_engine(answer, *SETTINGS)} is {times(ratio)} as fast as "
     sentence += software_name(ratio.over)
@@ -199,6 +204,8 @@ def _unanswered(results: Results) -> Iterator[Paragraph]:
     """A simulated board that has neither its own CPU here nor a forecast, or no offload at all."""
     answered = {row.board for row in results.speed_rows if row.is_forecast}
     answered |= {each.ratio.board for each in results.answers}
+    answered |= {each.own.board for each in results.best_reliefs}
+    has_answer = results.answers or results.best_reliefs
     rows = [row for row in results.speed_rows if row.is_sound and not row.is_copy]
     simulated = [r for r in rows if r.rests_on_simulation and r.board and r.board not in answered]
     # Beside an answer, the board that a simulation takes by default is no question of the user's.
@@ -207,9 +214,9 @@ def _unanswered(results: Results) -> Iterator[Paragraph]:
         for entry in results.manifest.study.get("matrix", [])
         for name in entry.get("board", [])
     }
-    if simulated := [row for row in simulated if row.board in named or not results.answers]:
+    if simulated := [row for row in simulated if row.board in named or not has_answer]:
         yield _only_simulated(results, simulated)
-    elif results.answers:
+    elif has_answer:
         return
     elif offloads := [row for row in rows if row.is_offload]:
         claims = [_rate(results, row) for row in _largest_of_each(offloads)]
@@ -276,7 +283,7 @@ def _rivals(results: Results) -> Iterator[Claim]:
         alike = [
             each for each in real if (work(each), each.machine) == (work(ratio), ratio.machine)
         ]
-        if settings := describe(ratio, varying(alike, ["path", "completion", *SETTINGS])):
+        if settings := describe(ratio, varying(alike, ["path", "port", "completion", *SETTINGS])):
             engine += f" ({settings})"
         yield Claim.of(
             f"For {task(ratio)}{engine}, {ours} is {times(ratio)} as fast as {theirs} "
@@ -286,10 +293,11 @@ def _rivals(results: Results) -> Iterator[Claim]:
 
 
 def _certainty(results: Results, said: list[Answer]) -> Iterator[Claim]:
-    ratios = [each.ratio for each in said if each.ratio.verdict]
+    ratios: list[Result] = [each.ratio for each in said if each.ratio.verdict]
+    ratios += [each.own for each in results.best_reliefs[:1] if not ratios]
     kinds = {(ratio.is_forecast, ratio.rests_on_simulation) for ratio in ratios}
 
-    def subject(own: list[Speedup]) -> str:
+    def subject(own: list[Result]) -> str:
         places = listed([*dict.fromkeys(results.place(ratio.machine) for ratio in own)])
         return "This" if len(kinds) == 1 else f"The answer for {places}"
 

@@ -52,7 +52,7 @@ def limit_advice(results: Results) -> Iterator[Claim]:
 def _stages(stages: Sequence[Result]) -> Table:
     rows: list[TableRow] = []
     for stage in stages:
-        design = ("engine", "board", "completion") if stage.fabric else ("folder",)
+        design = ("engine", "board", "port", "completion") if stage.fabric else ("folder",)
         is_timed = stage.median is not None
         rows.append(
             [

@@ -22,7 +22,7 @@ from offloadbench.report.words import SETTINGS, describe, number, without_direct
 from offloadbench.store.result import OK, Result
 
 MAX_FLAME_GRAPHS, MAX_BARS, MAX_FINDINGS = 4, 24, 3
-_CASE = ("path", "compiler", "completion", *SETTINGS, "size_bytes")
+_CASE = ("path", "compiler", "port", "completion", *SETTINGS, "size_bytes")
 _SPLIT = {f"{part}_share": f"{part.capitalize()}, %" for part in PARTS}
 _SPLIT |= {"amdahl_bound": "Amdahl's bound, ×"}
 _COUNTERS = {

@@ -7,6 +7,7 @@ from offloadbench.report.paper.external_engines import external_sections
 from offloadbench.report.paper.forecast import forecast_sections
 from offloadbench.report.paper.hardware import hardware_sections
 from offloadbench.report.paper.limits import limit_sections
+from offloadbench.report.paper.loads import load_sections
 from offloadbench.report.paper.profiles import profile_sections
 from offloadbench.report.paper.protocols import protocol_sections
 from offloadbench.report.paper.scaling import scaling_sections
@@ -20,6 +21,7 @@ def result_sections(results: Results) -> list[Section]:
     return [
         *paper_sections(results),
         *workload_sections(results),
+        *load_sections(results),
         *break_even_sections(results),
         *forecast_sections(results),
         *scaling_sections(results),
