@@ -4,11 +4,11 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 # tests/conftest.py makes the groups, and orders them.
 WORKERS := -n 2 --dist loadgroup --no-loadscope-reorder
 # QEMU's files follow QEMU's style, which clang-format does not know.
-C_FILES := $(filter-out %/qemu_device.c,$(shell find drivers examples tests -name "*.[ch]" -o -name "*.cpp"))
+C_FILES := $(filter-out %/qemu_device.c,$(shell find benchmarks drivers examples tests -name "*.[ch]" -o -name "*.cpp"))
 
 .PHONY: install bench test test-fast lint packages-bench packages-test sshd bytecode counts
 .PHONY: benchmarks benchmark-speed benchmark-report benchmark-links benchmark-regression
-.PHONY: benchmark-forecast
+.PHONY: benchmark-forecast benchmark-packets
 
 install: .venv/bench bytecode
 
@@ -35,9 +35,13 @@ counts: .venv/test
 	$(BIN)/python -m offloadbench.measure.counting.recount $(CASES)
 
 benchmarks: benchmark-speed benchmark-report benchmark-links benchmark-regression benchmark-forecast
+benchmarks: benchmark-packets
 
 benchmark-speed benchmark-report benchmark-forecast: benchmark-%: .venv/bench bytecode
 	$(BIN)/python benchmarks/$*.py
+
+benchmark-packets: .venv/test bytecode
+	$(BIN)/python benchmarks/packets.py $(FLAGS)
 
 benchmark-links: .venv/test
 	PATH="$$PATH:$(CURDIR)/$(BIN)" $(BIN)/python benchmarks/links.py

@@ -83,8 +83,8 @@ module aes_engine #(
   // Packets
 
   logic [127:0] lengths;
-  logic packet_ready, settles, takes_first, takes_second, packet_loads, selects;
-  logic packet_associated, packet_text, makes_hash_key, closing, result;
+  logic consumes, from_input, settles, takes_first, takes_second, packet_loads, selects;
+  logic own_block, packet_text, makes_hash_key, closing, result;
   logic block_ready, in_flight;
 
   assign selects = settles && !in_flight && setting != setting_q;
@@ -93,9 +93,11 @@ module aes_engine #(
     if (KeySlots != 0) begin : gen_packets
       aes_packets packets (
           .clk_i,
-          .rst_i         (rst_i || start_i),
-          .in_valid_i    (in_valid_i && packets_q),
-          .in_ready_o    (packet_ready),
+          .rst_i         (rst_i || (start_i && !for_packets)),
+          .start_i,
+          .in_valid_i,
+          .consumes_o    (consumes),
+          .passes_o      (from_input),
           .in_data_i,
           .in_last_i,
           .command_o     (packet_command),
@@ -106,7 +108,7 @@ module aes_engine #(
           .takes_second_o(takes_second),
           .loads_key_o   (packet_loads),
           .in_flight_i   (in_flight),
-          .associated_o  (packet_associated),
+          .own_block_o   (own_block),
           .text_o        (packet_text),
           .hash_key_o    (makes_hash_key),
           .closing_o     (closing),
@@ -114,8 +116,9 @@ module aes_engine #(
           .block_ready_i (block_ready)
       );
     end else begin : gen_no_packets
-      assign {packet_ready, packet_command, lengths, settles, takes_first, takes_second} = '0;
-      assign {packet_loads, packet_associated, packet_text, makes_hash_key, closing, result} = '0;
+      assign from_input = 1'b1;
+      assign {consumes, packet_command, lengths, settles, takes_first, takes_second} = '0;
+      assign {packet_loads, own_block, packet_text, makes_hash_key, closing, result} = '0;
     end
   endgenerate
 
@@ -158,19 +161,18 @@ module aes_engine #(
 
   logic [127:0] cipher_in, cipher_out, chain;
   logic cipher_in_ready, cipher_out_valid, key_busy, may_enter, take, give;
-  logic from_input, is_text, block_valid, masks_tag, chains_input, chains_output;
+  logic is_text, block_valid, masks_tag, chains_input, chains_output;
   // What becomes of the block that is leaving.
   logic delivers, chains, hashes, is_hash_key, is_result, is_tag;
 
-  assign from_input = !packets_q || packet_associated || packet_text;
   assign is_text = packets_q ? packet_text : data_step_q;
-  assign block_valid = (from_input && in_valid_i) || makes_hash_key || closing || result;
+  assign block_valid = (from_input && in_valid_i) || own_block;
   assign masks_tag = packets_q ? result : lengths_step_q;
 
   // CBC encryption waits for the block before. The iterative cipher does so by itself, and its
   // result is chained as it leaves, which saves one cycle in every 12 to 16.
   always_ff @(posedge clk_i) begin
-    may_enter <= !request_loads && !(Pipelined && cbc_encrypts_q && (take || (in_flight && !chains_output)));
+    may_enter <= !request_loads && !(Pipelined && cbc_encrypts_q && (take || (in_flight && !(give && chains))));
   end
   assign chain = !Pipelined && cipher_out_valid && chains ? cipher_out : iv;
 
@@ -180,11 +182,12 @@ module aes_engine #(
       cbc_encrypts_q ? in_data_i ^ chain : in_data_i;
 
   assign block_ready = cipher_in_ready && may_enter;
-  assign in_ready_o = packets_q ? packet_ready : block_ready;
+  assign in_ready_o = consumes || (from_input && block_ready);
   assign take = block_valid && block_ready;
 
   assign chains_input = take && cbc_decrypts_q && is_text;
-  assign chains_output = give && chains;
+  // Nothing else changes the chaining value while this block waits to leave.
+  assign chains_output = cipher_out_valid && chains;
 
   // A key's first half passes through no register that can be read.
   aes_iv counter (

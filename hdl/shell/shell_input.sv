@@ -65,16 +65,33 @@ module shell_input #(
   endgenerate
 
   shell_skid #(
-      .Bits(2 + 5 + 128)
+      .Bits(1 + 5 + 128),
+      .Alternates(Chained)
   ) u_skid (
       .clk_i,
       .rst_i,
       .in_valid_i (valid && due),
       .in_ready_o (ready),
-      .in_data_i  ({aside_q, last, bytes, masked}),
+      .in_data_i  ({last, bytes, masked}),
       .out_valid_o(beat_valid_o),
       .out_ready_i(beat_ready_i),
-      .out_data_o ({beat_aside_o, beat_last_o, beat_bytes_o, beat_data_o})
+      .out_data_o ({beat_last_o, beat_bytes_o, beat_data_o})
+  );
+
+  // The mark decides who takes the beat, so it comes straight from a register.
+  logic [1:0] unused_flags;
+
+  shell_skid #(
+      .Bits(1)
+  ) u_mark (
+      .clk_i,
+      .rst_i,
+      .in_valid_i (valid && due),
+      .in_ready_o (unused_flags[0]),
+      .in_data_i  (aside_q),
+      .out_valid_o(unused_flags[1]),
+      .out_ready_i(beat_ready_i),
+      .out_data_o (beat_aside_o)
   );
 
   assign free_o = !due;

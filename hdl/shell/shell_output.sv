@@ -36,7 +36,8 @@ module shell_output #(
   logic [WordBits/8*9-1:0] word_lanes;
 
   shell_skid #(
-      .Bits(128)
+      .Bits(128),
+      .Alternates(Chained)
   ) u_skid (
       .clk_i,
       .rst_i,

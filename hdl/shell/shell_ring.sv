@@ -6,10 +6,7 @@
 //
 // All lengths are zero until `running_i`, since the shell starts every part with the rings' turn.
 module shell_ring #(
-    parameter int AddressBits = 32,
-    // These two are smaller in the proof.
-    parameter int Entries = 256,
-    parameter int Ahead = 8  // heads that may be read before the first one's text
+    parameter int AddressBits = 32
 ) (
     input  logic                   clk_i,
     input  logic                   halted_i,
@@ -52,7 +49,7 @@ module shell_ring #(
   `include "shell_registers.svh"
 
   localparam int Bits = AddressBits < ShellRingAddressBits ? AddressBits : ShellRingAddressBits;
-  localparam int CountBits = $clog2(Entries) + 1;
+  localparam int CountBits = $clog2(ShellRingEntries) + 1;
   localparam int Page = 12;
 
   // Only the bits of whole pages survive synthesis.
@@ -106,8 +103,7 @@ module shell_ring #(
 
   shell_ring_fetch #(
       .AddressBits(Bits),
-      .Entries(Entries),
-      .Ahead(Ahead)
+      .Entries(ShellRingEntries)
   ) u_fetch (
       .rst_i(halted_i),
       .base_i({base_q[Bits-1:Page], Page'(0)}),
@@ -125,8 +121,7 @@ module shell_ring #(
 
   shell_ring_store #(
       .AddressBits(Bits),
-      .Entries(Entries),
-      .Depth(4 * Ahead)
+      .Entries(ShellRingEntries)
   ) u_store (
       .rst_i(halted_i),
       .base_i({base_q[Bits-1:Page], Page'(0)} + Bits'(ShellRingEntries * ShellDescriptorBytes)),

@@ -2,7 +2,7 @@
 module shell_ring_fetch #(
     parameter int AddressBits = 32,
     parameter int Entries = 256,
-    parameter int Ahead = 8
+    parameter int Ahead = 8  // heads that may be read before the first one's text
 ) (
     input  logic                     clk_i,
     input  logic                     rst_i,
@@ -101,4 +101,11 @@ module shell_ring_fetch #(
 
   assign in_start_o  = running_i && has_transfer && in_free_i;
   assign in_length_o = has_transfer ? in_length : '0;
+
+`ifdef FORMAL
+  always_comb begin
+    if (!rst_i && checked_i) assert (unused_room);
+    if (!rst_i && (read_head_o || body_q)) assert (stream_has_room);
+  end
+`endif
 endmodule

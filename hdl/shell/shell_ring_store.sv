@@ -2,7 +2,8 @@
 module shell_ring_store #(
     parameter int AddressBits = 32,
     parameter int Entries = 256,
-    parameter int Depth = 32  // packets between the reading of a head and the writing of the output
+    parameter int Depth = 32,  // packets between the reading of a head and the writing of the output
+    parameter int Bursts = 16  // that the DMA can have under way
 ) (
     input  logic                     clk_i,
     input  logic                     rst_i,
@@ -102,7 +103,7 @@ module shell_ring_store #(
 
   shell_fifo #(
       .Bits (1),
-      .Depth(16)
+      .Depth(Bursts)
   ) u_bursts (
       .clk_i,
       .rst_i,
@@ -125,4 +126,12 @@ module shell_ring_store #(
     if (written_q && was_completion) done_o <= done_o + 1'b1;
     if (rst_i) {write_start_o, completes_q, index_q, reserved_q, written_q, done_o} <= '0;
   end
+
+`ifdef FORMAL
+  always_comb begin
+    if (!rst_i && checked_i) assert (&unused_room[1:0]);
+    if (running_i && burst_issued_i) assert (unused_room[2]);
+    if (!rst_i && written_q) assert (unused_filled);
+  end
+`endif
 endmodule

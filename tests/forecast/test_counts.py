@@ -77,9 +77,22 @@ def test_a_sample_of_the_softwares_counts_is_current():
 @pytest.mark.slow
 def test_a_sample_of_the_drivers_counts_is_current():
     sample = ["direct, cached", "provider, cached", "cryptodev, module"]
-    found = list(recount.count_on_board([f"{code}: aes-128-gcm: message" for code in sample]))
+    sample = [f"{code}: aes-128-gcm: message" for code in sample]
+    sample += ["direct, coherent: aes-128-gcm: packet"]
+    found = list(recount.count_on_board(sample))
     assert len(found) == len(sample)
     assert list(stale(found)) == [], AGAIN
+
+
+def test_a_packet_of_a_batch_takes_no_system_call_no_copy_and_under_300_instructions():
+    styles = ("batch", "packet", "associated, in the rings")
+    curves = [read_curves(DRIVERS)[f"direct, coherent: aes-128-gcm: {style}"] for style in styles]
+    batch, packet, associated = (
+        c.at(size) for c, size in zip(curves, (1400, 1400, 8), strict=True)
+    )
+    kinds = {*batch, *packet, *associated} - set(counted.SHAPE)
+    assert kinds == {counted.USER, counted.READS, counted.WRITES}
+    assert (batch[counted.USER] + 31 * packet[counted.USER]) / 32 + associated[counted.USER] < 300
 
 
 def test_the_manuals_claims_for_held_out_boards_still_hold():
@@ -104,6 +117,10 @@ def test_every_cell_that_can_run_has_sane_figures(folder, core):
             "size": [1, 512, 100_001, "1 GiB"],
             "path": ["direct", "provider", "afalg", "cryptodev"],
         },
+        {"workload": "packets", "engine": [*engines, "aes-gcm"], "size": [48, "imix"], "aad": 40}
+        | {"algorithm": ["aes-256-gcm", "aes-128-cbc", "chacha20-poly1305"], "keys": [1, 20]}
+        | {"path": ["direct", "provider", "afalg", "cryptodev"], "port": ["hp", "acp"]}
+        | {"load": ["saturating", "10 Mbit/s"]},
         {"workload": "connection-rate", "engine": engines, "algorithm": list(HANDSHAKES)},
     )
     request = read_request({"study": "study.yaml", "forecast": "board.yaml"})

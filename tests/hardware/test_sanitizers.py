@@ -37,11 +37,14 @@ def models():
     """Built here, since the compiler is slow under the sanitizers' runtime."""
     for variant in VARIANTS:
         ensure_model(variant, 64)
+    ensure_model("aes-gcm", 64)
 
 
 def test_every_algorithm_and_fault_is_clean():
-    files = [HERE / "test_variants.py", HERE / "test_sha.py"]
-    chosen = f"({' or '.join(VARIANTS)}) and not aes-128 and not aes-192"
+    files = [HERE / "test_variants.py", HERE / "test_sha.py", HERE / "test_rings.py"]
+    chosen = (
+        f"(({' or '.join(VARIANTS)}) and not aes-128 and not aes-192) or rings_wrap or bad_argument"
+    )
     # Captured output would be lost when a sanitizer ends the process.
     options = ["--quiet", "--capture=no", "-p", "no:cacheprovider", "-k", chosen]
     done = run_sanitized("-m", "pytest", *options, *files)

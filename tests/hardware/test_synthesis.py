@@ -89,7 +89,7 @@ def nextpnr(tmp_path, monkeypatch):
         script = tmp_path / "nextpnr"
         script.write_text(f"#!/bin/sh\ncat >&2 <<'END'\n{log}END\n{ending}\n")
         script.chmod(0o755)
-        monkeypatch.setattr(synthesis, "_tool", lambda _: str(script))
+        monkeypatch.setattr(synthesis, "find_tool", lambda _: str(script))
 
     monkeypatch.setattr(synthesis, "_synthesise", synthesise)
     monkeypatch.setattr(synthesis, "ensure_area", lambda _: {"xc7_luts": 3})

@@ -30,6 +30,33 @@ int __wrap_EVP_CipherUpdate(EVP_CIPHER_CTX *context, uint8_t *out, int *written,
 }
 #endif
 
+#if defined LAZY_PACKET || defined NO_ASSOCIATED
+int __real_EVP_CipherUpdate(EVP_CIPHER_CTX *, uint8_t *, int *, const uint8_t *, int);
+int __wrap_EVP_CipherUpdate(EVP_CIPHER_CTX *context, uint8_t *out, int *written, const uint8_t *in,
+                            int length)
+{
+#ifdef LAZY_PACKET
+    /* One packet, well after the pass that the controller checks, has a right tag but no output. */
+    static int calls;
+    static uint8_t elsewhere[1 << 16];
+    out = out && ++calls == 200 ? elsewhere : out;
+#else
+    if (!out)
+        return 1;
+#endif
+    return __real_EVP_CipherUpdate(context, out, written, in, length);
+}
+#endif
+
+#ifdef ANY_TAG
+int __real_EVP_CipherFinal_ex(EVP_CIPHER_CTX *, uint8_t *, int *);
+int __wrap_EVP_CipherFinal_ex(EVP_CIPHER_CTX *context, uint8_t *out, int *written)
+{
+    __real_EVP_CipherFinal_ex(context, out, written);
+    return 1;
+}
+#endif
+
 #ifdef SLOW_STORAGE
 int __real_fsync(int file);
 int __wrap_fsync(int file)

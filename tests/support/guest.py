@@ -12,6 +12,7 @@ from offloadbench.build.verilator import ensure_design_model
 from offloadbench.lab import drivers
 from offloadbench.lab.agent import upload
 from offloadbench.lab.virtual import VirtualBoard
+from offloadbench.spec.cell import HP
 from offloadbench.spec.variant import load_variant
 
 TESTS = Path(__file__).parents[1]
@@ -49,19 +50,19 @@ class Guest:
         self.put(ensure_stand_in(name, self.build.kernel))
         self.run(f"insmod {name}.ko {parameters}")
 
-    def configure(self, variant):
+    def configure(self, variant, port=HP):
         """Leaves the design with no driver."""
         drivers.bind(self.shell, drivers.UNBOUND)
-        design = Design.of(load_variant(variant) if isinstance(variant, str) else variant, 64)
+        design = Design.of(load_variant(variant) if isinstance(variant, str) else variant, 64, port)
         self.board.load(ensure_design_model(design), 30)
 
-    def use_module(self, variant="suite", parameters=""):
-        self.configure(variant)
+    def use_module(self, variant="suite", parameters="", port=HP):
+        self.configure(variant, port)
         loading = f"modprobe -a crypto_engine uio; insmod /root/offloadbench.ko {parameters}"
         drivers.bind(self.shell, drivers.Driver(f'override ""; {loading}'))
 
-    def use_uio(self, variant="suite"):
-        self.configure(variant)
+    def use_uio(self, variant="suite", port=HP):
+        self.configure(variant, port)
         drivers.bind(self.shell, drivers.UIO)
 
     def counters(self):

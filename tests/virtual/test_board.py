@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,7 @@ from offloadbench import paths
 from offloadbench.build import cross_openssl
 from offloadbench.kinds.workloads.certificates import identity
 from offloadbench.lab import virtual
+from offloadbench.lab.agent import Agent
 from offloadbench.measure.sites.virtual import VirtualSite
 from offloadbench.spec.target import ARCHITECTURES
 from support.guest import TESTS
@@ -38,6 +40,7 @@ from support.running import (
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("folder")]
 SUITE = {**CTR, "engine": "suite"}
 PATHS = ["direct", "provider", "afalg", "cryptodev"]
+PACKETS = {"workload": "packets", "engine": "suite", "size": {40: 3, 200: 1}, "aad": 20}
 RESERVED = "UIO, reserved memory"
 
 
@@ -82,6 +85,56 @@ def test_each_path_gives_the_right_output_and_moves_the_counters():
         ("suite", "cryptodev"): "cbc-aes-offloadbench",
     }
     assert len(Path("results/study/speedups.csv").read_text().splitlines()) == 1
+
+
+@pytest.mark.usefixtures("lab")
+def test_packets_are_right_through_each_path_and_port():
+    each = PACKETS | {"op": "decrypt", "keys": 5}
+    summary = measure(
+        each | {"path": PATHS},
+        each | {"engine": "kernel", "path": PATHS[2:]},
+        PACKETS | {"port": "acp", "path": ["direct", "afalg"]},
+        PACKETS | {"port": "acp", "completion": "polling", "load": "1 Mbit/s", "batch": 4},
+    )
+    assert_ok(summary, 4 + 2 + 2 + 1)
+    assert set(rows(summary, metric="packet_rate").evidence) == {"emulated"}
+
+
+@pytest.mark.usefixtures("lab")
+def test_a_batch_is_synced_as_a_whole_and_the_coherent_port_refuses_uncached_memory(guest):
+    guest.load_stand_in("u_dma_buf")
+    try:
+        assert_ok(measure(PACKETS), 1)
+        syncs = int(guest.run("cat /sys/module/u_dma_buf/parameters/syncs"))
+    finally:
+        guest.run("rmmod u_dma_buf")
+    # Two passes of 64 packets.
+    assert 4 * 5 <= syncs < 64
+    guest.use_uio(port="acp")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(VirtualSite, "ready", lambda site, cell: {})
+        summary = measure(PACKETS | {"port": "acp"})
+    assert "needs cached DMA memory" in row(summary, status="failed")["reason"]
+
+
+@pytest.mark.usefixtures("lab")
+def test_a_client_that_is_killed_in_mid_batch_leaves_the_device_to_the_next(guest, monkeypatch):
+    call = Agent.call
+
+    def first_killed(agent, command, options, *rest):
+        if command == "packets":
+            words = shlex.join(
+                f"{name}={value}" for name, value in options.items() if value is not None
+            )
+            guest.board.command("stall 0")
+            guest.run(
+                f"{agent.path} packets {words} & "
+                "until grep -qs poll /proc/$!/wchan; do sleep 0.05; done; kill -9 $!; wait $! || true"
+            )
+        return call(agent, command, options, *rest)
+
+    monkeypatch.setattr(Agent, "call", first_killed)
+    assert_ok(measure(PACKETS), 1)
 
 
 @pytest.mark.usefixtures("lab")

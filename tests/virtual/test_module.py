@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from offloadbench import paths
 from offloadbench.build.board import STAND_INS
 from offloadbench.build.cache import ensure_built, run_tool
 from offloadbench.build.debian import Archive
 from offloadbench.build.kernel import Kernel, ensure_module, unpack_headers
 from offloadbench.errors import MissingTool
+from offloadbench.spec.cell import PORTS
 from offloadbench.spec.variant import Variant
 
 pytestmark = pytest.mark.slow
@@ -22,6 +24,7 @@ MODES = {"ecb-aes", "cbc-aes", "ctr-aes"}
 @pytest.fixture(scope="module", autouse=True)
 def client(booted):
     booted.put_program(Path(__file__).with_name("afalg_client.c"))
+    booted.put_program(paths.ROOT / "benchmarks" / "udp_burst.c")
 
 
 def ours(guest):
@@ -100,6 +103,10 @@ for end in "a 1 2" "b 2 1"; do
 done
 ip netns exec a ping -A -c 10 -s 1001 -W 10 192.0.2.2
 """
+END_ESP = """
+ip -n a xfrm state flush; ip -n b xfrm state flush; ip -all netns delete
+for i in $(seq 100); do rmmod offloadbench 2>&- && exit; sleep 0.2; done; false
+"""
 CBC = f"enc 'cbc(aes)' 0x{'1a' * 32} auth-trunc 'hmac(sha256)' 0x{'2b' * 32} 128"
 GCM = f"aead 'rfc4106(gcm(aes))' 0x{'1a' * 36} 128"
 
@@ -124,8 +131,35 @@ def test_esp_goes_through_the_hardware(guest, keys, parameters, instance, passes
         (made,) = (entry for name, entry in guest.algorithms().items() if name.endswith(instance))
         assert made["selftest"] == "passed"
     finally:
-        guest.run("ip -n a xfrm state flush; ip -n b xfrm state flush; ip -all netns delete")
-        guest.run("for i in $(seq 100); do rmmod offloadbench 2>&- && exit; sleep 0.2; done; false")
+        guest.run(END_ESP)
+
+
+@pytest.mark.parametrize("port", PORTS)
+def test_a_burst_of_esp_packets_shares_doorbells_and_interrupts(guest, port):
+    guest.use_module("suite", port=port)
+    try:
+        guest.run(ESP.format(keys=GCM))
+        before = guest.counters()
+        guest.run("./udp_burst 32 1001 5")
+        after = guest.counters()
+        added = {name: after[name] - before[name] for name in after}
+        assert added["batched_requests"] == 2 * 32 * 5 and added["failures"] == 0
+        assert added["interrupts"] <= added["batches"] < added["batched_requests"] / 4
+    finally:
+        guest.run(END_ESP)
+
+
+def test_a_batch_that_times_out_fails_and_the_next_is_right(guest):
+    guest.use_module("suite")
+    guest.run("echo 300 > /sys/module/offloadbench/parameters/timeout_ms")
+    try:
+        guest.run(ESP.format(keys=GCM))
+        guest.board.command("stall 200")
+        guest.run("! ip netns exec a ping -c 1 -W 1 192.0.2.2")
+        assert "a request failed with -110" in guest.complaints()[0]
+        assert " 0% packet loss" in guest.run("ip netns exec a ping -A -c 3 -W 10 192.0.2.2")
+    finally:
+        guest.run(END_ESP)
 
 
 def test_after_a_timeout_the_dma_stops_before_the_buffer_is_returned(guest):

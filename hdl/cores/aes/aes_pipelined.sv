@@ -1,4 +1,4 @@
-// The AES block cipher, unrolled: one block a cycle, each after 2 * rounds + 1 cycles.
+// The AES block cipher, unrolled: one block a cycle, each after 2 * rounds + 2 cycles.
 //
 // The pipeline never stalls, because one enable for thousands of flip-flops would set the clock.
 // A block is let in only if the queue at the end has room for it.
@@ -79,11 +79,13 @@ module aes_pipelined #(
 
   // Element r is the state after the S-boxes of round r. Element 0 is the input.
   wire [127:0] block[MaxRounds+1];
-  wire [MaxRounds:0] valid;
+  logic [127:0] input_q;
+  logic [3:0] slot_q;
   wire [3:0] slot[MaxRounds+1];  // a cycle ahead of its block
-  assign slot[0] = key_slot_i;
-  assign block[0] = mirror(in_data_i, decrypt);
-  assign valid[0] = take;
+  assign slot[0] = slot_q;
+  assign block[0] = input_q;
+
+  always_ff @(posedge clk_i) {input_q, slot_q} <= {mirror(in_data_i, decrypt), key_slot_i};
 
   genvar r;
   generate
@@ -95,16 +97,13 @@ module aes_pipelined #(
           .KeySlots(KeySlots)
       ) round (
           .clk_i,
-          .rst_i,
           .decrypt_i    (decrypt),
           .key_columns_i(key_round == r ? key_columns : 4'd0),
           .key_word_i   (key_word_q),
           .key_slot_i   (write_slot_q),
           .slot_i       (slot[r]),
           .slot_o       (slot[r+1]),
-          .valid_i      (valid[r] && !(r == 10 && ends_at_10_q) && !(r == 12 && ends_at_12_q)),
           .block_i      (block[r]),
-          .valid_o      (valid[r+1]),
           .block_o      (block[r+1])
       );
     end
@@ -113,9 +112,20 @@ module aes_pipelined #(
   // Shorter keys leave the pipeline early.
   localparam int Rounds192 = Key192 ? 12 : MaxRounds;
   logic [127:0] last, final_key;
-  logic last_valid;
+  // Bit n is set n cycles after a block entered `input_q`.
+  logic [2*MaxRounds-1:0] valid_q;
+  logic last_valid_q;
   assign last = ends_at_10_q ? block[10] : ends_at_12_q ? block[Rounds192] : block[MaxRounds];
-  assign last_valid = ends_at_10_q ? valid[10] : ends_at_12_q ? valid[Rounds192] : valid[MaxRounds];
+
+  always_ff @(posedge clk_i) begin
+    for (int n = 1; n < 2 * MaxRounds; n++) begin
+      valid_q[n] <= valid_q[n-1] && !(n == 20 && ends_at_10_q) && !(n == 24 && ends_at_12_q);
+    end
+    valid_q[0] <= take;
+    last_valid_q <= ends_at_10_q ? valid_q[19] :
+        ends_at_12_q ? valid_q[2*Rounds192-1] : valid_q[2*MaxRounds-1];
+    if (rst_i) {valid_q, last_valid_q} <= '0;
+  end
 
   aes_key_store #(
       .Slots(KeySlots)
@@ -133,7 +143,7 @@ module aes_pipelined #(
   ) queue (
       .clk_i,
       .rst_i,
-      .push_i  (last_valid),
+      .push_i  (last_valid_q),
       .data_i  (mirror(last ^ final_key, decrypt)),
       .pop_i   (give),
       .data_o  (out_data_o),

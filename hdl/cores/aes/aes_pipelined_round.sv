@@ -8,7 +8,6 @@ module aes_pipelined_round #(
     parameter int KeySlots = 1
 ) (
     input logic clk_i,
-    input logic rst_i,
 
     input logic        decrypt_i,
     input logic [ 3:0] key_columns_i,  // which columns of the round key take the next key_word_i
@@ -18,22 +17,18 @@ module aes_pipelined_round #(
     // A block's slot comes a cycle before it.
     input  logic [  3:0] slot_i,
     output logic [  3:0] slot_o,
-    input  logic         valid_i,
     input  logic [127:0] block_i,
-    output logic         valid_o,
     output logic [127:0] block_o
 );
   `include "aes_functions.svh"
 
   logic [127:0] key, keyed_q;
   logic [3:0] key_columns_q, key_slot_q, slot_q;
-  logic keyed_valid_q, decrypt_q, decrypt;
+  logic decrypt_q, decrypt;
   assign decrypt = Decrypt && (decrypt_q || !Encrypt);
 
   always_ff @(posedge clk_i) begin
     decrypt_q <= decrypt_i;  // a copy for each round keeps the fan-out local
-    keyed_valid_q <= valid_i && !rst_i;
-    valid_o <= keyed_valid_q && !rst_i;
     {key_columns_q, key_slot_q} <= {key_columns_i, key_slot_i};
     {slot_o, slot_q} <= KeySlots > 1 ? {slot_q, slot_i} : '0;
   end

@@ -128,7 +128,7 @@ def _version(package: str) -> str | None:
         return None
 
 
-def _tool(name: str) -> str:
+def find_tool(name: str) -> str:
     """Look beside this Python first, whose environment need not be on the PATH."""
     found = shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
     if found is None:
@@ -160,7 +160,7 @@ def _read_commands(design: SynthesisDesign, folder: Path) -> list[str]:
 
 
 def _synthesise(design: SynthesisDesign, folder: Path, command: str, output: str) -> None:
-    yosys = _tool(_YOSYS)
+    yosys = find_tool(_YOSYS)
     sources = folder / "sources"
     sources.mkdir()
     # Modules that were kept whole for mapping are flattened afterwards, so that each copy counts.
@@ -171,7 +171,7 @@ def _synthesise(design: SynthesisDesign, folder: Path, command: str, output: str
 
 
 def _route(design: SynthesisDesign, folder: Path) -> None:
-    nextpnr = _tool(_NEXTPNR)
+    nextpnr = find_tool(_NEXTPNR)
     netlist, log = folder / "netlist.json", folder / "nextpnr.log"
     _synthesise(design, folder, _ECP5, f"write_json {netlist.name}")
     command = [nextpnr, *_PLACE_AND_ROUTE.split(), "--timing-allow-fail", "--json", netlist.name]

@@ -179,7 +179,8 @@ def read_manifest(run: Run) -> Manifest:
 def artefact_label(kind: str, cell: Cell) -> str:
     """The artefact's key in the manifest. The cells of one build share it."""
     place = cell.machine if cell.is_real else cell.board
-    build = (cell.engine, place) if cell.is_hardware else (cell.machine, cell.compiler)
+    design = (cell.engine, place, *filter(None, [cell.port]))
+    build = design if cell.is_hardware else (cell.machine, cell.compiler)
     if engine_of(cell).is_soft_cpu:
         return kind
     return f"{kind}: {cell.input if kind == 'input' else ', '.join(map(str, build))}"
