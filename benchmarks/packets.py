@@ -25,7 +25,7 @@ from offloadbench.spec.target import CACHED
 from offloadbench.spec.variant import Variant, load_variant
 from offloadbench.store.records import read_manifest
 from offloadbench.store.result import Result
-from offloadbench.store.run import Run
+from offloadbench.store.run import Run, find_run
 from offloadbench.store.tables import read_results
 
 RINGS, REQUESTS, BATCH, BURST = "aes-gcm", "without-rings", 32, 32
@@ -161,9 +161,9 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
 
 def main(with_clocks: bool) -> None:
     write_lab()
-    command = [Path(sys.executable).with_name("offloadbench"), "run", "packets.yaml"]
+    command = [str(Path(sys.executable).with_name("offloadbench")), "run", "packets.yaml"]
     subprocess.run(command, check=True, capture_output=True)
-    print_table(["What", "Evidence", *WAYS, "Target"], list(rates(Run("packets"))))
+    print_table(["What", "Evidence", *WAYS, "Target"], list(rates(find_run("packets"))))
 
     designs = {each.name: each for each in synthesis.designs() if each.scope == "variant"}
     rings, plain = (synthesis.ensure_area(designs[n])["xc7_luts"] for n in ("shell", "plain-shell"))

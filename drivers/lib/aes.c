@@ -153,25 +153,28 @@ static void describe_key(const struct accel_session *session, uint8_t *body)
     memcpy(body + AES_BODY_IV, session->key.bytes, session->key.length);
 }
 
-static void describe(const struct accel_packet *packet, size_t part, bool is_last, uint8_t *body)
+static void describe(const struct accel_packet *packet, size_t described, uint8_t *body)
 {
     const struct accel_session *session = packet->session;
-    uint32_t slot = session->key_slot << AES_COMMAND_KEY_SLOT_SHIFT;
-    uint32_t step = is_last ? AES_COMMAND_STEP_DATA : AES_COMMAND_STEP_ASSOCIATED;
-    accel_store_le32(body, session->command | slot | step);
-    accel_store_le32(body + AES_BODY_LENGTHS,
-                     (uint32_t)(packet->associated_length | packet->length << 16));
-    /* Each copy has a constant length, which spares a call. */
-    if (session->iv_bytes == GCM_IV_BYTES) {
-        memcpy(body + AES_BODY_IV, packet->iv, GCM_IV_BYTES);
+    /* Read first: for all that the compiler knows, a store to `body` changes them. */
+    const uint8_t *iv = packet->iv, *associated = packet->associated;
+    size_t iv_bytes = session->iv_bytes, left = packet->associated_length - described;
+    uint32_t header[] = {
+        session->command | session->key_slot << AES_COMMAND_KEY_SLOT_SHIFT |
+            (left > BLOCK_BYTES ? AES_COMMAND_STEP_ASSOCIATED : AES_COMMAND_STEP_DATA),
+        (uint32_t)(packet->associated_length | packet->length << 16),
+    };
+    memcpy(body, header, sizeof header);
+    /* A copy of constant length needs no call. */
+    if (iv_bytes == GCM_IV_BYTES) {
+        memcpy(body + AES_BODY_IV, iv, GCM_IV_BYTES);
         body[AES_BODY_IV + BLOCK_BYTES - 1] = GCM_FIRST_COUNTER;
-    } else if (session->iv_bytes) {
-        memcpy(body + AES_BODY_IV, packet->iv, BLOCK_BYTES);
+    } else if (iv_bytes) {
+        memcpy(body + AES_BODY_IV, iv, BLOCK_BYTES);
     }
-    size_t done = part * BLOCK_BYTES;
-    if (packet->associated_length)
-        memcpy(body + AES_BODY_ASSOCIATED, packet->associated + done,
-               is_last ? packet->associated_length - done : BLOCK_BYTES);
+    if (left)
+        memcpy(body + AES_BODY_ASSOCIATED, associated + described,
+               left < BLOCK_BYTES ? left : BLOCK_BYTES);
 }
 
 #define TAKES_PACKETS .describe_key = describe_key, .describe = describe

@@ -9,6 +9,7 @@
 
 #define ACCEL_MAX_IV_BYTES 16
 #define ACCEL_MAX_RESULT_BYTES 64
+#define ACCEL_INLINE_ASSOCIATED_BYTES ((size_t)16)
 /* The longest block of which a part can be submitted. */
 #define ACCEL_MAX_PENDING_BYTES 64
 
@@ -91,10 +92,11 @@ struct accel_ops {
 
     /*
      * These two fill a descriptor's body, which is all zeros, and are needed where `key_slots` is
-     * set. A packet has a descriptor for each 16 bytes of associated data, and at least one.
+     * set. A packet has a descriptor for each ACCEL_INLINE_ASSOCIATED_BYTES of its associated data,
+     * and at least one. `described` of those bytes are in the descriptors before.
      */
     void (*describe_key)(const struct accel_session *session, uint8_t *body);
-    void (*describe)(const struct accel_packet *packet, size_t part, bool is_last, uint8_t *body);
+    void (*describe)(const struct accel_packet *packet, size_t described, uint8_t *body);
 };
 
 #define ACCEL_ALGORITHM(ops) extern const struct accel_ops ops;

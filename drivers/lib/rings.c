@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define INLINE_ASSOCIATED_BYTES 16
-
 /* Buffers that follow one another, and so share a sync. */
 struct span {
     size_t start, end;
@@ -12,17 +10,27 @@ struct span {
 
 enum sync { TO_BE_READ, TO_BE_WRITTEN, WAS_WRITTEN };
 
+/* Where the packets' buffers may be. */
+struct range {
+    uintptr_t start;
+    size_t length;
+};
+
 /* What one doorbell hands over. */
 struct batch {
     struct accel *device;
-    unsigned first; /* its first descriptor's number */
+    /* Copies that spare each packet some loads: the rings, and how far the DMA's view is from ours.
+     */
+    uint8_t *rings;
+    uint64_t to_bus;
+    unsigned first, end; /* its descriptors' numbers */
     struct span in, out;
     bool has_keys;
     /* For each packet, its last descriptor's place in the ring. */
     uint8_t last_of[SHELL_RING_ENTRIES];
 };
 
-static void sync_span(const struct accel *device, struct span *span, enum sync sync)
+static inline void sync_span(const struct accel *device, struct span *span, enum sync sync)
 {
     if (span->end > span->start && sync == WAS_WRITTEN)
         accel_to_cpu(device, span->start, span->end - span->start);
@@ -45,8 +53,12 @@ static void add_buffer(const struct accel *device, struct span *span, const uint
 /* The batch's entries in one of the two rings, which may wrap. */
 static void sync_entries(const struct batch *batch, size_t ring, size_t entry_bytes, enum sync sync)
 {
+    if (batch->device->is_coherent) {
+        batch->device->transport->order(batch->device->transport);
+        return;
+    }
     size_t first = batch->first % SHELL_RING_ENTRIES;
-    size_t end = first + (batch->device->rings.written - batch->first);
+    size_t end = first + (batch->end - batch->first);
     size_t before_wrap = accel_min(end, SHELL_RING_ENTRIES);
     struct span tail = {ring + first * entry_bytes, ring + before_wrap * entry_bytes};
     struct span head = {ring, ring + (end - before_wrap) * entry_bytes};
@@ -54,28 +66,30 @@ static void sync_entries(const struct batch *batch, size_t ring, size_t entry_by
     sync_span(batch->device, &head, sync);
 }
 
-static uint8_t *descriptor_at(const struct accel *device, unsigned number)
+static uint8_t *descriptor_at(const struct batch *batch, unsigned number)
 {
-    return device->transport->memory + number % SHELL_RING_ENTRIES * SHELL_DESCRIPTOR_BYTES;
+    return batch->rings + number % SHELL_RING_ENTRIES * SHELL_DESCRIPTOR_BYTES;
 }
 
 /* Fills the next descriptor's head, and returns its body, all zeros. */
-static inline uint8_t *add_descriptor(struct accel *device, size_t in, size_t out, size_t length)
+static inline uint8_t *add_descriptor(struct batch *batch, const uint8_t *in, const uint8_t *out,
+                                      size_t length)
 {
-    unsigned number = device->rings.written++;
+    unsigned number = batch->end++;
     uint64_t stamp = SHELL_DESCRIPTOR_VALID | number % (2 * SHELL_RING_ENTRIES);
-    uint64_t base = device->transport->bus_address;
+    uint64_t to_bus = batch->to_bus;
     /* Every target is little-endian. */
-    uint64_t *words = (uint64_t *)descriptor_at(device, number);
-    words[0] = (base + in) | (uint64_t)length << SHELL_RING_ADDRESS_BITS;
-    words[1] = (base + out) | stamp << SHELL_RING_ADDRESS_BITS;
+    uint64_t *words = (uint64_t *)descriptor_at(batch, number);
+    words[0] = (to_bus + (uintptr_t)in) | (uint64_t)length << SHELL_RING_ADDRESS_BITS;
+    words[1] = (to_bus + (uintptr_t)out) | stamp << SHELL_RING_ADDRESS_BITS;
     words[2] = words[3] = words[4] = words[5] = words[6] = words[7] = 0;
     return (uint8_t *)words + SHELL_DESCRIPTOR_HEAD_BYTES;
 }
 
-static uint8_t *add_empty_descriptor(struct accel *device)
+static uint8_t *add_empty_descriptor(struct batch *batch)
 {
-    return add_descriptor(device, ACCEL_RINGS_BYTES, ACCEL_RINGS_BYTES, 0);
+    const uint8_t *anywhere = batch->rings + ACCEL_RINGS_BYTES;
+    return add_descriptor(batch, anywhere, anywhere, 0);
 }
 
 static void add_key(struct batch *batch, struct accel_session *session, unsigned key_slot)
@@ -84,29 +98,36 @@ static void add_key(struct batch *batch, struct accel_session *session, unsigned
     batch->has_keys = true;
     session->key_slot = key_slot;
     session->used_key_slots |= 1u << key_slot;
-    session->ops->describe_key(session, add_empty_descriptor(batch->device));
+    session->ops->describe_key(session, add_empty_descriptor(batch));
 }
 
-static size_t parts_of(const struct accel_packet *packet)
+/* False if the ring has no room for its key and for all but the last of its associated data. */
+static bool add_before(struct batch *batch, const struct accel_packet *packet)
 {
+    struct accel_rings *rings = &batch->device->rings;
+    struct accel_session *session = packet->session;
+    bool lacks_key = rings->key_owners[session->key_slot] != session;
     size_t length = packet->associated_length;
-    return length ? (length - 1) / INLINE_ASSOCIATED_BYTES + 1 : 1;
+    size_t parts = length ? (length - 1) / ACCEL_INLINE_ASSOCIATED_BYTES : 0;
+    if (batch->end - batch->first + lacks_key + parts >= SHELL_RING_ENTRIES ||
+        session->slot != rings->slot)
+        return false;
+    /* The slots are taken in turn. The engine goes in order, so one that is in use will do. */
+    if (lacks_key)
+        add_key(batch, session, rings->next_key_slot++ & (session->key_slots - 1));
+    for (size_t part = 0; part < parts; part++)
+        session->ops->describe(packet, part * ACCEL_INLINE_ASSOCIATED_BYTES,
+                               add_empty_descriptor(batch));
+    return true;
 }
 
 static void add_packet(struct batch *batch, const struct accel_packet *packet)
 {
     struct accel *device = batch->device;
-    struct accel_session *session = packet->session;
-    /* The slots are taken in turn. The engine goes in order, so one that is in use will do. */
-    if (device->rings.key_owners[session->key_slot] != session)
-        add_key(batch, session, device->rings.next_key_slot++ & (session->key_slots - 1));
-
-    size_t last = parts_of(packet) - 1;
-    for (size_t part = 0; part < last; part++)
-        session->ops->describe(packet, part, false, add_empty_descriptor(device));
-    uint8_t *body = add_descriptor(device, accel_place_of(device, packet->in),
-                                   accel_place_of(device, packet->out), packet->length);
-    session->ops->describe(packet, last, true, body);
+    size_t length = packet->associated_length;
+    size_t described = length ? (length - 1) & -ACCEL_INLINE_ASSOCIATED_BYTES : 0;
+    uint8_t *body = add_descriptor(batch, packet->in, packet->out, packet->length);
+    packet->session->ops->describe(packet, described, body);
 
     if (device->is_coherent)
         return;
@@ -148,7 +169,9 @@ static void begin_batch(struct batch *batch, struct accel *device, unsigned slot
 {
     take_engine(device, slot);
     batch->device = device;
-    batch->first = device->rings.written;
+    batch->rings = device->transport->memory;
+    batch->to_bus = device->transport->bus_address - (uintptr_t)batch->rings;
+    batch->first = batch->end = device->rings.written;
     batch->in = batch->out = (struct span){0};
     batch->has_keys = false;
 }
@@ -159,22 +182,21 @@ static enum accel_status run_batch(struct batch *batch)
     sync_span(device, &batch->in, TO_BE_READ);
     sync_span(device, &batch->out, TO_BE_WRITTEN);
     sync_entries(batch, 0, SHELL_DESCRIPTOR_BYTES, TO_BE_READ);
+    device->rings.written = batch->end;
     enum accel_status status = accel_drain_rings(device);
     if (status) {
         wipe_rings(device);
     } else if (batch->has_keys) {
-        for (unsigned number = batch->first; number != device->rings.written; number++)
-            accel_wipe(descriptor_at(device, number), SHELL_DESCRIPTOR_BYTES);
+        for (unsigned number = batch->first; number != batch->end; number++)
+            accel_wipe(descriptor_at(batch, number), SHELL_DESCRIPTOR_BYTES);
         sync_entries(batch, 0, SHELL_DESCRIPTOR_BYTES, TO_BE_READ);
     }
     return status;
 }
 
-static void finish_packet(const struct accel *device, struct accel_packet *packet, size_t entry)
+static void finish_packet(const uint8_t *tag, struct accel_packet *packet)
 {
     const struct accel_session *session = packet->session;
-    const uint8_t *tag =
-        device->transport->memory + ACCEL_DESCRIPTORS_BYTES + entry * SHELL_COMPLETION_BYTES;
     if (!session->result_bytes)
         return;
     if (!session->key.decrypt) {
@@ -193,59 +215,54 @@ static void finish_batch(struct batch *batch, struct accel_packet *packets, size
             add_buffer(device, &batch->out, packets[i].out, packets[i].length, WAS_WRITTEN);
     sync_span(device, &batch->out, WAS_WRITTEN);
     sync_entries(batch, ACCEL_DESCRIPTORS_BYTES, SHELL_COMPLETION_BYTES, WAS_WRITTEN);
+    const uint8_t *completions = batch->rings + ACCEL_DESCRIPTORS_BYTES;
     for (size_t i = 0; i < count; i++)
         if (!packets[i].status)
-            finish_packet(device, &packets[i], batch->last_of[i]);
+            finish_packet(completions + batch->last_of[i] * SHELL_COMPLETION_BYTES, &packets[i]);
 }
 
 bool accel_has_rings(const struct accel_session *session)
 {
-    return session->device->has_rings && session->key_slots;
+    return session->key_slots;
 }
 
-static bool is_within(const struct accel *device, size_t first, const uint8_t *buffer,
-                      size_t length)
-{
-    size_t place = accel_place_of(device, buffer);
-    return place % ACCEL_PACKET_ALIGNMENT == 0 && place >= first &&
-           place <= device->transport->memory_bytes &&
-           length <= device->transport->memory_bytes - place;
-}
-
-static enum accel_status check(const struct accel *device, size_t first,
-                               const struct accel_packet *packet)
+static inline enum accel_status check(const struct accel *device, struct range range,
+                                      const struct accel_packet *packet)
 {
     const struct accel_session *session = packet->session;
-    if (!accel_has_rings(session))
+    if (!session->key_slots)
         return ACCEL_UNSUPPORTED;
-    size_t most_associated = session->result_bytes ? ACCEL_MAX_PACKET_ASSOCIATED_BYTES : 0;
-    bool is_whole = session->ops->flow != ACCEL_FLOW_BLOCKS ||
-                    (packet->length & (session->block_bytes - 1)) == 0;
-    bool is_sound = is_whole && session->device == device &&
-                    packet->length <= ACCEL_MAX_PACKET_BYTES &&
-                    packet->associated_length <= most_associated &&
-                    (packet->associated || !packet->associated_length) &&
-                    (packet->iv || !session->iv_bytes) && (packet->tag || !session->result_bytes) &&
-                    is_within(device, first, packet->in, packet->length) &&
-                    is_within(device, first, packet->out, packet->length);
-    return is_sound ? ACCEL_OK : ACCEL_BAD_ARGUMENT;
+    size_t in = (uintptr_t)packet->in - range.start, out = (uintptr_t)packet->out - range.start;
+    size_t length = packet->length, associated = packet->associated_length;
+    bool fits = (in | out) % ACCEL_PACKET_ALIGNMENT == 0 && length <= range.length &&
+                in <= range.length - length && out <= range.length - length &&
+                length <= ACCEL_MAX_PACKET_BYTES;
+    bool suits = session->result_bytes
+                     ? packet->tag && associated <= ACCEL_MAX_PACKET_ASSOCIATED_BYTES &&
+                           (packet->associated || !associated)
+                     : !associated && (session->ops->flow != ACCEL_FLOW_BLOCKS ||
+                                       (length & (session->block_bytes - 1)) == 0);
+    return fits && suits && (packet->iv || !session->iv_bytes) && session->device == device
+               ? ACCEL_OK
+               : ACCEL_BAD_ARGUMENT;
 }
 
 /* Takes packets until the ring is full, or one is for another engine. Returns how many. */
-static size_t fill(struct batch *batch, size_t first, struct accel_packet *packets, size_t count)
+static size_t fill(struct batch *batch, struct range range, struct accel_packet *packets,
+                   size_t count)
 {
-    struct accel *device = batch->device;
+    const struct accel *device = batch->device;
     size_t taken = 0;
     for (count = accel_min(count, SHELL_RING_ENTRIES); taken < count; taken++) {
         struct accel_packet *packet = &packets[taken];
-        if ((packet->status = check(device, first, packet)))
+        if ((packet->status = check(device, range, packet)))
             continue;
-        bool lacks_key = device->rings.key_owners[packet->session->key_slot] != packet->session;
-        size_t needed = device->rings.written - batch->first + parts_of(packet) + lacks_key;
-        if (needed > SHELL_RING_ENTRIES || packet->session->slot != device->rings.slot)
+        bool is_plain = device->rings.key_owners[packet->session->key_slot] == packet->session &&
+                        packet->associated_length <= ACCEL_INLINE_ASSOCIATED_BYTES;
+        if (is_plain ? batch->end - batch->first == SHELL_RING_ENTRIES : !add_before(batch, packet))
             break;
+        batch->last_of[taken] = batch->end % SHELL_RING_ENTRIES;
         add_packet(batch, packet);
-        batch->last_of[taken] = (device->rings.written - 1) % SHELL_RING_ENTRIES;
     }
     return taken;
 }
@@ -253,14 +270,16 @@ static size_t fill(struct batch *batch, size_t first, struct accel_packet *packe
 enum accel_status accel_run_within(struct accel *device, size_t first, struct accel_packet *packets,
                                    size_t count)
 {
+    const struct accel_transport *transport = device->transport;
+    struct range range = {(uintptr_t)transport->memory + first, transport->memory_bytes - first};
     for (size_t done = 0; done < count;) {
-        if ((packets[done].status = check(device, first, &packets[done]))) {
-            done++;
+        if (!packets[done].session->key_slots) {
+            packets[done++].status = ACCEL_UNSUPPORTED;
             continue;
         }
         struct batch batch;
         begin_batch(&batch, device, packets[done].session->slot);
-        size_t taken = fill(&batch, first, packets + done, count - done);
+        size_t taken = fill(&batch, range, packets + done, count - done);
         enum accel_status status = run_batch(&batch);
         if (status) {
             for (; done < count; done++)

@@ -97,9 +97,13 @@ void dma_memory_close(struct dma_memory *memory)
 /* One write carries the range and the direction, as u-dma-buf's manual describes. */
 static void sync_range(int file, size_t offset, size_t length, unsigned direction)
 {
-    char command[24];
     unsigned rounded = (unsigned)(length + SYNC_UNIT - 1) / SYNC_UNIT * SYNC_UNIT;
-    int size = sprintf(command, "0x%08X%08X", (unsigned)offset, rounded | direction << 2 | 1);
+    /* sprintf would add two thirds to the instructions of the call itself. */
+    char command[] = "0x0000000000000000";
+    const ssize_t size = sizeof command - 1;
+    uint64_t digits = (uint64_t)offset << 32 | rounded | direction << 2 | 1;
+    for (char *digit = command + size - 1; digits; digits >>= 4)
+        *digit-- = "0123456789ABCDEF"[digits & 15];
     /* To go on would hand stale bytes to the caller as ciphertext. */
     if (pwrite(file, command, (size_t)size, 0) != size) {
         perror("offloadbench: u-dma-buf refused to sync");

@@ -30,12 +30,10 @@ def test_the_answer_gives_the_share_of_a_core_and_the_delay_or_says_what_cannot_
     light = rows(summary, load="20 Mbit/s")
     freed = value(light, "cpu", engine="openssl") - value(light, "cpu", engine="aes-gcm")
     delay = value(light, "latency", engine="aes-gcm") - value(light, "latency", engine="openssl")
-    assert (
-        f"At 20 Mbit/s of imix, aes-gcm frees {freed:.0f}% of a core, and adds {delay:.0f} µs of delay."
-        in said
-    )
+    outcome = f"frees {freed:.0f}% of a core, and adds {delay:.0f} µs of delay."
+    assert f"At 20 Mbit/s of imix, aes-gcm {outcome}" in said
     assert re.search(
-        r"At 1 Gbit/s of imix, OpenSSL stops at [\d.]+ Mbit/s; aes-gcm keeps up, with \d+% of a core",
+        r"1 Gbit/s of imix, OpenSSL stops at \d+ Mbit/s; aes-gcm keeps up, with \d+% of a core",
         said,
     )
     assert "At 20 Gbit/s of imix, nothing keeps up" in said

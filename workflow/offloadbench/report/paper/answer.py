@@ -269,7 +269,8 @@ def rival_name(results: Results, ratio: Speedup, side: Result) -> str:
     if ratio.machine != ratio.over.machine:
         return results.place(side.machine)
     board = ratio.board != ratio.over.board and f"on {side.board}"
-    return joined(side.engine, board, by=" ")
+    port = ratio.port != ratio.over.port and f"through {side.port}"
+    return joined(side.engine, board, port, by=" ")
 
 
 def _rivals(results: Results) -> Iterator[Claim]:
