@@ -1,6 +1,6 @@
-// GHASH at a block every two cycles, with the ports of `ghash`. Two levels of Karatsuba's method make
-// nine small products in one cycle, and the next adds them up. Each is shorter than the loop of a
-// digit-serial multiplier of the same rate, and no signal has to reach 128 gates.
+// GHASH at a block every two cycles, with the ports of `ghash`. Two levels of Karatsuba's method
+// make nine small products in one cycle, and the next adds them up. Each is shorter than the loop of
+// a digit-serial multiplier of the same rate, and no signal has to reach 128 gates.
 module ghash_karatsuba (
     input logic clk_i,
     input logic rst_i,
@@ -43,19 +43,27 @@ module ghash_karatsuba (
   assign sum_d = sum_q ^ 128'(fold(fold({high, low} ^ {64'd0, middle, 64'd0})));
   assign busy_o = !in_ready_o || adds_q;
 
-  genvar n;
+  genvar n, b;
   generate
     for (n = 0; n < 9; n++) begin : gen_product
       logic [31:0] key_part_q;
-      always_ff @(posedge clk_i) key_part_q <= part(key, n / 3, n % 3);
+      logic [63:0] product_q;
+      wire  [38:0] by_byte[4];
 
-      ghash_product multiplier (
-          .clk_i,
-          .enable_i (!in_ready_o),
-          .a_i      (part(factor_q, n / 3, n % 3)),
-          .b_i      (key_part_q),
-          .product_o(products[64*n+:64])
-      );
+      for (b = 0; b < 4; b++) begin : gen_byte
+        ghash_byte_product multiplier (
+            .word_i   (key_part_q),
+            .byte_i   (8'(part(factor_q, n / 3, n % 3) >> 8 * b)),
+            .product_o(by_byte[b])
+        );
+      end
+
+      assign products[64*n+:64] = product_q;
+      always_ff @(posedge clk_i) begin
+        key_part_q <= part(key, n / 3, n % 3);
+        product_q <= in_ready_o ? '0 : 64'(by_byte[0]) ^ 64'(by_byte[1]) << 8 ^
+            64'(by_byte[2]) << 16 ^ 64'(by_byte[3]) << 24;
+      end
     end
   endgenerate
 

@@ -20,8 +20,8 @@ Keys = Mapping[str, Any]
 R = TypeVar("R", bound=Result)
 # A series has these at their defaults, unless it names them.
 _UNUSUAL = ("output", "storage_rate", "tunnel")
-# A row leaves these out.
-_PACKET_DEFAULTS = {"aad": 0, "keys": 1, "load": SATURATING}
+# What a row of packets means by nothing.
+_PACKET_DEFAULTS = {"aad": 0, "load": SATURATING}
 # What tells the figures of one series apart, other than their size.
 CASE = (
     *("algorithm", "op", "tunnel", "mode", "workers", "clients", "completion"),

@@ -82,7 +82,12 @@ def key_of(row: Result) -> str:
 
 
 def size_of(row: Result) -> Value | str:
-    return Value.size(row.size)
+    """A mix has its name, and for a spreadsheet its mean."""
+    return (
+        Value(row.mix, number=row.size, unit="B", remark=row.mix)
+        if row.mix
+        else Value.size(row.size)
+    )
 
 
 def flagged(row: Result | None) -> Value | str:

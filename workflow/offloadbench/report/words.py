@@ -43,6 +43,8 @@ _UNITS = {"us": "µs", "1/s": "a second", "x": "×"}
 
 def describe(row: Result, axes: Iterable[str]) -> str:
     given = [axis for axis in axes if row.axis(axis)]
+    if row.mix:
+        given = list(dict.fromkeys("mix" if axis == "size_bytes" else axis for axis in given))
     return ", ".join(_PHRASES.get(axis, str)(row.axis(axis)) for axis in given)
 
 

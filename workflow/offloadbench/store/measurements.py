@@ -97,6 +97,8 @@ def row_of(planned: PlannedCell, targets: Mapping[str, str]) -> Result:
         completion=(cell.completion or INTERRUPT) if is_driven else None,
         fabric=fabric if cell.is_hardware else None,
         port=(cell.port or HP) if cell.is_hardware else None,
+        aad_bytes=cell.batch and (cell.aad or 0),
+        keys=cell.batch and (cell.keys or 1),
         storage_rate=cell.storage_rate and cell.storage_rate / 1e6,
         link_rate=cell.link_rate and cell.link_rate / 1e6,
         stage=planned.stage,

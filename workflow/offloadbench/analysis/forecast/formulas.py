@@ -98,8 +98,9 @@ def _packets(priced: Priced) -> Outcome:
         "packet_rate": 1 / time,
         "time": time,
         "cpu": 100 * one.cpu / time,
-        "latency": 1e6 * latencies[len(latencies) // 2],
-        "latency_p99": 1e6 * latencies[len(latencies) * 99 // 100],
+        # By the nearest rank, as the agent takes them.
+        "latency": 1e6 * latencies[math.ceil(0.5 * len(latencies)) - 1],
+        "latency_p99": 1e6 * latencies[math.ceil(0.99 * len(latencies)) - 1],
     }
     if interval and one.time >= interval:
         return Outcome(metrics, one.stages, time, ("latency", "latency_p99"), OVERLOADED)

@@ -113,7 +113,6 @@ class Packets(Workload):
         "packet_rate": "Packets/s",
         "cpu": "CPU %",
         "latency": "Latency, µs",
-        "latency_p99": "p99, µs",
     }
     labels = {"throughput": "Throughput (MB/s)", "cpu": "Machine CPU (% of a core)"}
 

@@ -17,6 +17,7 @@ from offloadbench.store.result import SUSPECT, Result, Speedup
 SPEEDUP_PANELS = 2
 # A ceiling further beyond the longest bar would squeeze them all, and is only named.
 CEILING_REACH = 1.5
+_MOST_SHADE = 0.7
 
 
 def line(results: Results, axes: Axes, rows: Sequence[Result], label: str | None) -> None:
@@ -120,17 +121,27 @@ def side_by_side(
     height = 1 + 0.2 * max(places.values())
     figure, axes = canvas.panels(len(metrics), height, share_y=True)
 
+    # One engine's paths, ports and builds are shades of its colour.
+    shades = {
+        label: _MOST_SHADE * place / max(len(labels) - 1, 2)
+        for own in group(rows, lambda row: row.engine).values()
+        for labels in [dict.fromkeys(map(results.engine, own))]
+        for place, label in enumerate(labels)
+    }
+
     for panel, metric in zip(axes, metrics, strict=True):
         every = [bar for row in rows if (bar := results.beside(row, metric))]
         for label, bars in group(
             every, lambda row: f"{results.engine(row)} ({row.provenance})"
         ).items():
+            style = canvas.bar_style(results, bars[0])
+            style["color"] = canvas.shade(style["color"], shades[results.engine(bars[0])])
             panel.barh(
                 [places[bar.cell] for bar in bars],
                 [bar.value for bar in bars],
                 xerr=canvas.whiskers(bars),
                 height=0.9,
-                **canvas.bar_style(results, bars[0]),
+                **style,
                 label=label,
                 error_kw={"linewidth": 0.8},
             )

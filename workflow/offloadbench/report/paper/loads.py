@@ -6,7 +6,7 @@ from offloadbench.analysis.axes import group, varying
 from offloadbench.analysis.loads import Relief, is_marginal, keeps_up
 from offloadbench.kinds.workloads.packets import GATHERING_SECONDS
 from offloadbench.report.blocks import Claim, Row, Section, Table, TableRow, Value
-from offloadbench.report.paper.stage_words import limit_clause
+from offloadbench.report.paper.stage_words import is_near, limit_clause
 from offloadbench.report.paper.workloads import common
 from offloadbench.report.results import Results
 from offloadbench.report.words import (
@@ -30,7 +30,7 @@ def _megabits(row: Result) -> Figure:
 
 
 def _traffic(row: Result) -> str:
-    return f"{row.load} of {size_name(row)}{'' if row.mix else ' packets'}"
+    return f"{row.load} of {size_name(row)}"
 
 
 def load_sections(results: Results) -> Iterator[Section]:
@@ -94,11 +94,13 @@ def _delay(added: Figure) -> str:
 def _sentence(results: Results, relief: Relief) -> str:
     own, over, name = relief.own, relief.over, _choice(results, relief)
     assert over
-    software, opening = software_name(over), f"At {_traffic(own)},"
+    software, opening = software_name(over), f"At {_traffic(own)}{'' if own.mix else ' packets'},"
     stops = f"{software} stops at {number(_megabits(over).value)} Mbit/s"
     if not relief.is_carried:
         ours = joined(
-            f"{name} stops at {number(_megabits(own).value)} Mbit/s", limit_clause(own), by="; "
+            f"{name} stops at {number(_megabits(own).value)} Mbit/s",
+            is_near(own) and limit_clause(own),
+            by="; ",
         )
         if keeps_up(over):
             return f"{opening} {software} keeps up, but {ours}."
