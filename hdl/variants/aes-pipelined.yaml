@@ -1,5 +1,5 @@
 description: AES with every round unrolled, one block a cycle except in CBC encryption.
-clock_mhz: 100
+clock_mhz: 85
 parameters: {Rings: 1}
 engines:
   aes_engine: {Pipelined: 1, KeySlots: 16}
