@@ -1,5 +1,5 @@
 description: AES-GCM on the unrolled forward cipher, with a GHASH that keeps up with a 64-bit bus.
-clock_mhz: 100
+clock_mhz: 95
 parameters: {Rings: 1}
 engines:
   aes_engine: {Pipelined: 1, Decrypt: 0, GhashBits: 64, KeySlots: 16}
