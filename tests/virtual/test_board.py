@@ -128,8 +128,9 @@ def test_a_client_that_is_killed_in_mid_batch_leaves_the_device_to_the_next(gues
             )
             guest.board.command("stall 0")
             guest.run(
-                f"{agent.path} packets {words} & until grep -qs poll /proc/$!/wchan; "
-                "do sleep 0.05; done; kill -9 $!; wait $! || true"
+                f"{agent.path} packets deadline=60 {words} & "
+                "until grep -qs poll /proc/$!/wchan; do kill -0 $! || exit 1; sleep 0.05; done; "
+                "kill -9 $!; wait $! || true"
             )
         return call(agent, command, options, *rest)
 
