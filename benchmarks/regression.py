@@ -13,9 +13,10 @@ from pathlib import Path
 import numpy as np
 from otava.analysis import compute_change_points
 
-from offloadbench.history.changes import Values, confirms, find_changes
+from offloadbench.history.changes import confirms, find_changes
+from offloadbench.history.noise import Values
 from offloadbench.spec.lab import Nightly
-from synthetic import NOISES, Lab, quiet_series, sink_cell
+from synthetic import NOISES, ROUGH_KINDS, Lab, quiet_series, rough_series, sink_cell
 
 SERIES, NIGHTS, QUIET_NIGHTS = 2000, 100, 20
 # Replayed with the confirming pass, each for NIGHTS - QUIET_NIGHTS nights.
@@ -113,6 +114,21 @@ def quality_rows() -> Iterator[list[str]]:
     yield [what, "about 1", each_noise(false_alarms_in_100_nights, "{:.1f}"), ""]
 
 
+def on_rough_series(detect: Detector, kind: str) -> list[str]:
+    quiet, changed = (rough_series(kind, 6 + n, SERIES, NIGHTS, bool(n)) for n in (0, 1))
+    false = sum(bool(detect(values)) for values, _ in quiet)
+    found = sum(any(abs(at - start) <= 5 for at in detect(values)) for values, start in changed)
+    return [f"{count / SERIES:.2%}" for count in (false, found)]
+
+
+def rough_rows() -> Iterator[list[str]]:
+    yield ["Series", "Unchanged, flagged (≤ 1%)", "Steps found (≥ 95%)", "Otava: flagged", "Found"]
+    yield ["---"] * 5
+    with Pool() as pool:
+        both = [pool.map(partial(on_rough_series, each), ROUGH_KINDS) for each in (ours, otava)]
+    yield from ([kind, *own, *peers] for kind, own, peers in zip(ROUGH_KINDS, *both, strict=True))
+
+
 def scale_rows(folder: Path) -> Iterator[list[str]]:
     values = quiet_series("Gaussian", 5, SERIES, 365)
     values[::10, 200:] *= 0.95
@@ -143,7 +159,7 @@ def scale_rows(folder: Path) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for table in (quality_rows(), scale_rows(Path(scratch))):
+        for table in (quality_rows(), rough_rows(), scale_rows(Path(scratch))):
             for row in table:
                 print(f"| {' | '.join(row)} |", flush=True)
             print()

@@ -1,7 +1,7 @@
 """Made-up series and nights, for the regression benchmarks and tests. None is a measurement."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -20,6 +20,15 @@ from offloadbench.store.run import Run
 from offloadbench.store.tables import SUMMARY_COLUMNS
 
 NOISES = ("Gaussian", "Student's t", "AR(1)")
+ROUGH_KINDS = (
+    "Whole numbers",
+    "Three significant digits",
+    "Noise that changes tenfold",
+    "Excursions",
+)
+WHOLE, DIGITS, CHANGING, EXCURSIONS = ROUGH_KINDS
+# A series, and the first night after its step if it has one.
+Rough = tuple[NDArray[np.float64], int]
 _SINK_METRICS = ("throughput", "time", "submit_time", "cpu")
 
 
@@ -32,6 +41,37 @@ def quiet_series(noise: str, seed: int, count: int, nights: int) -> NDArray[np.f
         return 100 + chance.standard_t(3, size=(count, nights)) / math.sqrt(3)
     settled = lfilter([np.sqrt(0.75)], [1, -0.5], chance.normal(size=(count, nights + 20)))
     return np.asarray(100 + settled[:, 20:], dtype=np.float64)
+
+
+def rough_series(kind: str, seed: int, count: int, nights: int, stepped: bool) -> Iterator[Rough]:
+    """As real histories are. Each step is of five local standard deviations, and at least 5.5%."""
+    chance = np.random.default_rng([seed, ROUGH_KINDS.index(kind)])
+    for index in range(count):
+        level, noise = 10 ** chance.uniform(0, 4), np.full(nights, chance.uniform(0.002, 0.03))
+        if kind == WHOLE:
+            level = chance.uniform(10, 100)
+        if kind == CHANGING:
+            # It turns once or twice, on any night, and starts on either side.
+            turns = np.sort(chance.integers(1, nights, size=1 + index // 2 % 2))
+            is_loud = (np.searchsorted(turns, np.arange(nights), side="right") + index // 4) % 2
+            noise = chance.uniform(0.002, 0.008) * 10.0**is_loud
+        values = level * (1 + noise * chance.normal(size=nights))
+        start = int(chance.integers(10, nights - 10))
+        for _ in range(chance.integers(1, 4) if kind == EXCURSIONS else 0):
+            first = int(chance.integers(6, nights - 6))
+            away = slice(first, first + chance.integers(2, 6))
+            # Excursions that touch are a longer one.
+            if np.abs(values[first - 6 : away.stop + 6] / level - 1).max() < 4 * noise[0]:
+                values[away] *= chance.choice([0.5, 0.8, 1.2, 1.6])
+        # The rounding is noise too.
+        deviation = math.hypot(
+            noise[start - 3 : start + 3].max(), (kind == WHOLE) / level / 12**0.5
+        )
+        if stepped:
+            values[start:] *= 1 + (-1, 1)[index % 2] * max(0.055, 5 * deviation)
+        if kind in (WHOLE, DIGITS):
+            values = np.array([float(f"{v:.0f}" if kind == WHOLE else f"{v:.3g}") for v in values])
+        yield values, start
 
 
 def sink_cell(machine: str, size: int) -> Cell:

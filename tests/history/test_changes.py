@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from offloadbench.history.changes import confirms, exact_changes, find_changes
-from synthetic import NOISES, quiet_series
+from synthetic import NOISES, ROUGH_KINDS, quiet_series, rough_series
 
 
 def starts(values, least=2):
@@ -46,6 +46,37 @@ def test_a_spike_on_any_night_is_no_change_and_hides_none(factor):
         values[20:] *= 0.9
         found = starts(values)
         assert found == [20] or (abs(night - 20) <= 3 and abs(found[-1] - 20) <= 2)
+
+
+@pytest.mark.parametrize("kind", ROUGH_KINDS)
+def test_rough_series_are_left_alone_and_their_steps_are_found(kind):
+    assert sum(bool(starts(values)) for values, _ in rough_series(kind, 17, 200, 100, False)) <= 3
+    found = 0
+    for values, start in rough_series(kind, 18, 100, 100, True):
+        changes = find_changes(values, 2)
+        found += any(abs(change.start - start) <= 5 for change in changes)
+        assert all(change.interval[1] - change.interval[0] > 0.05 for change in changes)
+    assert found >= 95
+
+
+def test_whole_numbers_that_never_vary_still_give_an_interval():
+    (change,) = find_changes(np.array([20.0] * 30 + [23] * 30), 2)
+    assert change.interval[0] < 14.5 < 15.5 < change.interval[1]
+
+
+def test_a_small_step_is_found_once_the_noise_has_died_down():
+    (noise,) = quiet_series("Gaussian", 19, 1, 120) - 100
+    values = 100 + np.where(np.arange(120) < 80, 10, 0.2) * noise
+    values[110:] *= 1.1
+    assert starts(values) == [110]
+
+
+def test_an_excursion_is_no_change_unless_it_raised_an_alarm():
+    (values,) = quiet_series("Gaussian", 20, 1, 50)
+    values[20:23] *= 1.6
+    values[35:] *= 1.5
+    assert starts(values) == [35]
+    assert [change.start for change in find_changes(values, 2, told=[21])] == [20, 23, 35]
 
 
 def test_a_large_change_needs_only_four_nights_before_and_two_after():

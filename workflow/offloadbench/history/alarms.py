@@ -98,7 +98,10 @@ def judge(history: History) -> list[Alarm]:
 
 def _change_alarms(history: History, series: Series, accepted: list[Acceptance]) -> Iterator[Alarm]:
     values, least = np.asarray(series.values), 0 if series.exact else history.least_change
-    found = changes.exact_changes(values) if series.exact else changes.find_changes(values, least)
+    if series.exact:
+        found = changes.exact_changes(values)
+    else:
+        found = changes.find_changes(values, least, _confirmed_regressions(history, series))
 
     def moment(point: int) -> Moment:
         return history.moments[series.moments[point]]
@@ -133,6 +136,17 @@ def _change_alarms(history: History, series: Series, accepted: list[Acceptance])
             undone=worse and any(not is_worse(c.after, change.before) for c in found[index + 1 :]),
             acceptance=acceptance_of(change),
         )
+
+
+def _confirmed_regressions(history: History, series: Series) -> list[int]:
+    """The points whose nights raised one."""
+    worse = -1 if series.higher_is_better else 1
+    nights = (history.moments[index].night for index in series.moments)
+    return [
+        point
+        for point, night in enumerate(nights)
+        if night and worse * night.confirmed.get(series.name, 0) > 0
+    ]
 
 
 def _confirmation(history: History, series: Series, change: Change) -> int | None:

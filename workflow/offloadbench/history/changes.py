@@ -1,19 +1,21 @@
 """Finds where a series changed its level. docs/background/alarms.md gives the method."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import ruptures
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
-from scipy import special
+from scipy import ndimage, special
 
-Values = NDArray[np.float64]
+from offloadbench.history.noise import Values, local_noise, neighbours_noise, rounding_noise
 
 # One odd night is a spike, however large.
 MIN_POINTS = 2
+# Up to so many odd nights, with usual ones after them, are an excursion.
+MAX_EXCURSION = 5
 # How likely a new change may be by chance.
 CHANCE = 5e-4
 # The false alarms to expect from one night of a whole lab, once its suspects are measured again.
@@ -21,7 +23,9 @@ LAB_CHANCE = 0.01
 # In variances of the noise. It is low, since the search only proposes and the test decides.
 _PENALTY = 10
 # In standard deviations of the noise.
-_SPIKE = 2
+_SPIKE, _EXCURSION = 2, 3
+# A level whose own points differ so many times more than the noise has a noise of its own.
+_RESTLESS = 4
 # A short series cannot show how far a night leans on the last. With so many it is half believed.
 _HALF_BELIEVED = 32
 
@@ -58,18 +62,20 @@ def exact_changes(values: Values) -> list[Change]:
     ]
 
 
-def find_changes(values: Values, least_percent: float) -> list[Change]:
+def find_changes(values: Values, least_percent: float, told: Collection[int] = ()) -> list[Change]:
+    """`told` are points at which an alarm was raised. They stay a change, however soon it ended."""
     if len(values) <= 2 * MIN_POINTS or values.min() == values.max():
         return []
     # Noise is a share of the value. Unlike the logarithm, this also bears zero and less.
     unit = 1e-9 * float(np.abs(values).max())
-    points, noise = _without_spikes(np.arcsinh(values / unit))
-    # PELT (Killick, Fearnhead and Eckley, 2012).
-    search = ruptures.KernelCPD(kernel="linear", min_size=MIN_POINTS)
-    bounds = [0, *map(int, search.fit_predict((points - points.mean()) / noise, pen=_PENALTY))]
+    logarithms, least_noise = np.arcsinh(values / unit), rounding_noise(values)
+    noise = local_noise(logarithms, least_noise)
+    calm = _without_excursions(logarithms, noise, told)
+    points = _without_spikes(calm, noise)
+    bounds = _proposed(points, noise)
     # The weakest goes first, since its two levels then merge and its neighbours change.
     while len(bounds) > 2:
-        changes = _Levels(points, bounds, unit).changes()
+        changes = _Levels(points, calm, noise, least_noise, bounds, unit).changes()
         weak = [change for change in changes if not _holds(change, len(values), least_percent)]
         if not weak:
             return changes
@@ -97,29 +103,64 @@ def _holds(change: Change, points: int, least_percent: float) -> bool:
     return change.chance * looks <= CHANCE and (low > least_percent or high < -least_percent)
 
 
-def _without_spikes(points: Values) -> tuple[Values, float]:
+def _proposed(points: Values, noise: Values) -> list[int]:
+    """By PELT (Killick, Fearnhead and Eckley, 2012), within each stretch of one noise."""
+    bounds = [0]
+    for first, end in pairwise([0, *(np.flatnonzero(np.diff(noise)) + 1), len(points)]):
+        stretch = (points[first:end] - points[first:end].mean()) / noise[first]
+        search = ruptures.KernelCPD(kernel="linear", min_size=MIN_POINTS)
+        is_long = len(stretch) >= 2 * MIN_POINTS
+        ends = search.fit_predict(stretch, pen=_PENALTY) if is_long else [len(stretch)]
+        bounds += [int(first + each) for each in ends]
+    return bounds
+
+
+def _without_excursions(points: Values, noise: Values, told: Collection[int]) -> Values:
+    """A running median follows a step, and passes over whatever fills less than half of it."""
+    medians = ndimage.median_filter(points, 2 * MAX_EXCURSION + 1, mode="nearest")
+    calm = points.copy()
+    for side in (1, -1):
+        is_away = np.r_[False, side * (points - medians) > _EXCURSION * noise, False]
+        for first, end in np.flatnonzero(np.diff(is_away)).reshape(-1, 2):
+            if end - first >= MIN_POINTS and not any(first <= point < end for point in told):
+                calm[first:end] = medians[first:end]
+    return calm
+
+
+def _without_spikes(points: Values, noise: Values) -> Values:
     """Pulls each point to near the median of five, which leaves a step as it is (Hampel)."""
-    # For Gaussian noise, the median distance between neighbours is 0.95 standard deviations.
-    noise = max(float(np.median(np.abs(np.diff(points)))) / 0.95, 1e-4)
     medians = np.sort(sliding_window_view(points, 5))[:, 2]
     # The last two may be a level already, if they are far nearer each other than the old one.
     latest = np.median(points[-3:])
     if 3 * abs(points[-1] - points[-2]) > abs(latest - medians[-1]):
         latest = medians[-1]
     medians = np.concatenate([[medians[0]] * 2, medians, [latest] * 2])
-    return medians + np.clip(points - medians, -_SPIKE * noise, _SPIKE * noise), noise
+    return medians + np.clip(points - medians, -_SPIKE * noise, _SPIKE * noise)
 
 
 class _Levels:
-    """A series as levels between `bounds`, with first-order autoregressive noise around them."""
+    """A series as levels between `bounds`, with first-order autoregressive noise around them.
 
-    def __init__(self, points: Values, bounds: list[int], unit: float) -> None:
-        self._points, self._bounds, self._unit = points, bounds, unit
-        lengths = np.diff(bounds)
-        residuals = points - np.repeat(np.add.reduceat(points, bounds[:-1]) / lengths, lengths)
+    `noise` gives only the shape of that noise over time. Its size is fitted to the residuals.
+    """
+
+    def __init__(
+        self,
+        points: Values,
+        with_spikes: Values,
+        noise: Values,
+        least_noise: Values,
+        bounds: list[int],
+        unit: float,
+    ) -> None:
+        self._points, self._with_spikes = points, with_spikes
+        self._bounds, self._unit = bounds, unit
+        weights, starts = noise**-2, bounds[:-1]
+        means = np.add.reduceat(points * weights, starts) / np.add.reduceat(weights, starts)
+        residuals = (points - np.repeat(means, np.diff(bounds))) / noise
         squares = max(float(residuals @ residuals), 1e-12)
-        self._freedom = len(points) - len(lengths)
-        self._variance = squares / self._freedom
+        self._freedom = len(points) - len(starts)
+        self._variances = np.maximum(squares / self._freedom * noise**2, least_noise**2)
         lagged = max(0.0, float(residuals[1:] @ residuals[:-1]))
         self._correlation = lagged / squares / (1 + (_HALF_BELIEVED / self._freedom) ** 3)
 
@@ -129,32 +170,41 @@ class _Levels:
 
     def _test(self, first: int, start: int, end: int) -> Change:
         """Student's t-test of two neighbouring levels."""
-        old, new = self._points[first:start], self._points[start:end]
-        before, after = float(old.mean()), float(new.mean())
-        old, new = _trusted(old, after), _trusted(new, before)
-        error = math.sqrt(self._variance_of_mean(len(old)) + self._variance_of_mean(len(new)))
-        chance = 2 * float(special.stdtr(self._freedom, -abs(new.mean() - old.mean()) / error))
+        old, new = slice(first, start), slice(start, end)
+        before, after = self._mean(old), self._mean(new)
+        old_trusted, old_variance = self._trusted(old, after)
+        new_trusted, new_variance = self._trusted(new, before)
+        error = math.sqrt(old_variance + new_variance)
+        chance = 2 * float(special.stdtr(self._freedom, -abs(new_trusted - old_trusted) / error))
         margin = float(special.stdtrit(self._freedom, 0.975)) * error
         was, now, low, high = self._unit * np.sinh([before, after, after - margin, after + margin])
         interval = (percent_change(float(was), float(low)), percent_change(float(was), float(high)))
         window = self._window(first, start, end, before, after)
         return Change(start, end, window, float(was), float(now), interval, chance)
 
-    def _variance_of_mean(self, n: int) -> float:
+    def _mean(self, level: slice) -> float:
+        weights = 1 / self._variances[level]
+        return float(self._points[level] @ weights / weights.sum())
+
+    def _trusted(self, level: slice, other: float) -> tuple[float, float]:
+        """The level as far as it can be trusted, and the variance of that."""
+        points, mean = self._points[level], self._mean(level)
+        n, variance = len(points), len(points) / float((1 / self._variances[level]).sum())
+        # Noise that has only just grown is not yet a stretch of its own.
+        own = neighbours_noise(self._with_spikes[level]) ** 2 if n > 1 else 0
+        if own > _RESTLESS**2 * float(self._variances[level].max()):
+            variance = own
+        # One of only two points may be a spike, so the nearer must show the change alone.
+        if n <= MIN_POINTS:
+            n, mean = 1, float(points[np.abs(points - other).argmin()])
         r = self._correlation
-        return self._variance / n * ((1 + r) / (1 - r) - 2 * r * (1 - r**n) / (n * (1 - r) ** 2))
+        return mean, variance / n * ((1 + r) / (1 - r) - 2 * r * (1 - r**n) / (n * (1 - r) ** 2))
 
     def _window(
         self, first: int, start: int, end: int, before: float, after: float
     ) -> tuple[int, int]:
         """The starts that are at least a twentieth as likely as the one that was found."""
-        points = self._points[first : end - 1]
-        misfit = np.cumsum((points - before) ** 2 - (points - after) ** 2)
-        limit = misfit[start - first - 1] + 2 * math.log(20) * self._variance
-        likely = first + 1 + np.flatnonzero(misfit <= limit)
+        points, variances = self._points[first : end - 1], self._variances[first : end - 1]
+        misfit = np.cumsum(((points - before) ** 2 - (points - after) ** 2) / variances)
+        likely = first + 1 + np.flatnonzero(misfit <= misfit[start - first - 1] + 2 * math.log(20))
         return int(likely[0]), int(likely[-1])
-
-
-def _trusted(level: Values, other: float) -> Values:
-    """One of only two points may be a spike, so the nearer must show the change alone."""
-    return level if len(level) > MIN_POINTS else level[[np.abs(level - other).argmin()]]
