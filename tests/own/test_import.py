@@ -1,6 +1,7 @@
 """Pasted output of other tools. The samples follow the tools' formats, with made-up figures."""
 
 import random
+import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,8 @@ import offloadbench
 from offloadbench.cli.importing import import_run
 from offloadbench.errors import BadInput
 from offloadbench.history.stored_runs import read_history
-from offloadbench.importers.text import read_curves
+from offloadbench.importers.readings import as_cells, warnings_about
+from offloadbench.importers.text import read_curves, unused
 from support.running import command, row, rows
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -73,6 +75,41 @@ requested hash CRYPTO_SHA1, got sha1 with driver sha1-caam
 \tEncrypting in chunks of 256 bytes: done. 50.00 Mb in 5.00 secs: 10.00 Mb/sec
 \tEncrypting in chunks of 1024 bytes: done. 100.00 MiB in 5.00 secs: 20.00 MiB/sec
 """
+TCRYPT = """\
+[   10.000000] tcrypt: testing speed of async xts(aes) (xts-aes-acme) decryption
+[   11.000000] tcrypt: test 0 (256 bit key, 16 byte blocks): 20000 operations in 2 seconds (320000 bytes)
+[   12.000000] tcrypt: test 1 (512 bit key, 4096 byte blocks):
+[   13.000000] 1000000 operations in 1 seconds (-198967296 bytes)
+testing speed of rfc4106(gcm(aes)) (rfc4106(gcm_base(ctr-acme,ghash-generic))) encryption
+test 0 (160 bit key, 64 byte blocks): 1000 operations in 1 seconds (64000 bytes)
+testing speed of async sha256 (sha256-acme)
+tcrypt: test  0 (   16 byte blocks,   16 bytes per update,   1 updates):  50000 opers/sec,    800008 bytes/sec
+tcrypt: test  1 (   64 byte blocks,   16 bytes per update,   4 updates):  20000 opers/sec,   1280000 bytes/sec
+"""  # noqa: E501
+TCRYPT_CYCLES = """\
+testing speed of sync ecb(aes) (ecb-aes-acme) encryption
+test 0 (128 bit key, 16 byte blocks): 1 operation in 900 cycles (16 bytes)
+"""
+PUBLIC_KEYS = """\
+$ openssl speed -elapsed rsa2048 ecdsap256 ecdhx25519 ffdh2048 ML-KEM-768
+Doing 2048 bits private rsa sign ops for 10s: 1000 2048 bits private RSA sign ops in 10.00s
+                   sign    verify    encrypt   decrypt   sign/s verify/s  encr./s  decr./s
+rsa  2048 bits 0.010000s 0.000500s 0.000400s 0.020000s    100.0   2000.0   2500.0     50.0
+                              sign    verify    sign/s verify/s
+ 256 bits ecdsa (nistp256)   0.0001s   0.0004s   8000.0   2500.0
+                              op      op/s
+ 253 bits ecdh (X25519)   0.0002s   5000.0
+                       op     op/s
+2048 bits ffdh   0.0100s    100.0
+                               keygen    encaps    decaps keygens/s  encaps/s  decaps/s
+                 ML-KEM-768 0.000050s 0.000040s 0.000100s   20000.0   25000.0   10000.0
+"""
+CHILDREN = """\
+Got: +H:64 from 0
+Got: +F:22:sha1:100000.00 from 0
+Got: +F:22:sha1:100000.00 from 1
+evp 200.00k
+"""
 EVERYTHING = OLD + NEW + MR + CRYPTSETUP + CRYPTODEV
 
 
@@ -101,6 +138,8 @@ def test_each_tools_figures_are_read():
             ("openssl", "sha1", "digest", 8192): 40.96,
             ("openssl-noisa", "aes-128-cbc", "encrypt", 16): 16,
             ("openssl-noisa", "aes-128-cbc", "encrypt", 8192): 20.48,
+            ("openssl", "rsa-1024", "sign", 0): 100e-6,
+            ("openssl", "rsa-1024", "verify", 0): 2000e-6,
             ("engine:cryptodev", "aes-128-cbc", "encrypt", 16): 12,
             ("engine:cryptodev", "aes-128-cbc", "encrypt", 8192): None,
             ("provider:acme", "aes-256-gcm", "decrypt", 1024): 102.4,
@@ -125,6 +164,9 @@ def test_each_tools_figures_are_read():
         lambda text: f"```\n{text.replace(' ', chr(0xA0))}```",
         lambda text: "".join(line for line in text.splitlines(True) if not line.startswith("+F:")),
         str.upper,
+        lambda text: re.sub(r"(\d+\.\d+k?s?|\d+s)", r"**\1**", text),
+        lambda text: re.sub(r"(\d\dk)\n", r"\1 <- the big core\n", text),
+        lambda text: re.sub(r"(16 bytes|\d\dk) +(?=\d)", "\\1\n", text),
     ],
 )
 def test_a_paste_as_people_make_it(dress):
@@ -140,6 +182,95 @@ def test_this_machines_openssl(flags):
     (curve,) = curves(text)
     assert curve.points[64].rate == pytest.approx(printed)
     assert (curve.workers, curve.warnings) == (2 if "-multi" in flags else None, [])
+    assert unused(text.encode(), [curve]) == ""
+
+
+def test_this_machines_public_keys():
+    call = ["openssl", "speed", "-elapsed", "-seconds", "1", "ecdhx25519"]
+    text = subprocess.run(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
+    (curve,) = curves(text)
+    assert (curve.algorithm, curve.points[0].rate) == ("ecdh-x25519", float(text.split()[-1]))
+    assert unused(text.encode(), [curve]) == ""
+
+
+def test_public_key_tables_give_operations_a_second(capsys):
+    summary = imported(PUBLIC_KEYS)
+    assert dict(zip(summary.algorithm + " " + summary.op, summary["median"], strict=True)) == {
+        **{"rsa-2048 sign": 100, "rsa-2048 verify": 2000, "rsa-2048 encrypt": 2500},
+        **{"rsa-2048 decrypt": 50, "ecdsa-nistp256 sign": 8000, "ecdsa-nistp256 verify": 2500},
+        **{"ecdh-x25519 derive": 5000, "ffdh-2048 derive": 100, "ml-kem-768 keygen": 20000},
+        **{"ml-kem-768 encaps": 25000, "ml-kem-768 decaps": 10000},
+    }
+    assert set(summary.metric + " " + summary.unit) == {"operation_rate 1/s"}
+    assert "Warning" not in capsys.readouterr().err
+    assert "Operations a second" in Path("reports/pasted/index.html").read_text()
+
+
+def test_tcrypt_is_read_and_what_gives_no_rate_is_named(capsys):
+    assert rates(TCRYPT) == pytest.approx(
+        {
+            ("kernel:xts-aes-acme", "aes-128-xts", "decrypt", 16): 0.16,
+            ("kernel:xts-aes-acme", "aes-256-xts", "decrypt", 4096): 4096,
+            ("kernel:rfc4106-gcm_base-ctr-acme-ghash-generic", "aes-128-gcm", "encrypt", 64): 0.064,
+            ("kernel:sha256-acme", "sha256", "digest", 16): 0.800008,
+        }
+    )
+    assert set(imported(TCRYPT + TCRYPT_CYCLES).path) == {"tcrypt"}
+    for told in (capsys.readouterr().err, Path("reports/pasted/index.html").read_text()):
+        assert "2 lines look like results, and were not used: line 9, 11." in told
+
+
+TABLE = "type 64 bytes\nsha1 1000.00k"
+SHA1 = ("openssl", "sha1", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (CHILDREN, ("openssl", "sha1", 2)),
+        ("$ openssl speed -multi 8 -bytes 64 -evp sha1\nForked child 0\nevp 8.00k", (*SHA1[:2], 8)),
+        (f'$ openssl speed -engine acme\nInvalid engine "acme"\n{TABLE}', SHA1),
+        (f"CPUINFO: OPENSSL_armcap=0x1 env:0x1\n{TABLE}", ("openssl-noisa", *SHA1[1:])),
+        (f"$ export OPENSSL_armcap=0\n$ openssl speed\n{TABLE}", ("openssl-noisa", *SHA1[1:])),
+        (f"$ OPENSSL_armcap=0 taskset 1 openssl speed\n{TABLE}", ("openssl-noisa", *SHA1[1:])),
+        (f"$ export OPENSSL_armcap=0\n$ unset OPENSSL_armcap\n{TABLE}", SHA1),
+        (TABLE.replace("sha1", "SHA-1"), SHA1),
+        (TABLE.replace("sha1", "id-aes128-GCM"), ("openssl", "aes-128-gcm", None)),
+        ("type 64 bytes\n$ openssl speed -evp sha1\nsha1 1.00k", SHA1),
+        (
+            CRYPTODEV.split("\n\n")[1].replace("SHA1 Hash", "AES128 with SHA1 Hash"),
+            ("kernel:unnamed", "aes-128-cbc-sha1", None),
+        ),
+    ],
+    ids=range(11),
+)
+def test_a_rate_is_filed_under_what_really_ran(text, wanted):
+    (curve,) = curves(text)
+    assert (curve.engine, curve.algorithm, curve.workers) == wanted
+    assert any("did not load" in each for each in curve.warnings) == ("Invalid" in text)
+
+
+def test_a_row_alone_has_the_sizes_of_its_command():
+    (curve,) = curves("$ openssl speed -multi 2 -evp sha1\nevp" + " 1.00k" * 6)
+    assert list(curve.points) == [16, 64, 256, 1024, 8192, 16384]
+
+
+@pytest.mark.parametrize(
+    ("other", "difference"),
+    [
+        (f"$ openssl speed -async_jobs 8 sha1\n{TABLE}", "-async_jobs 8"),
+        (f"$ taskset -c 4 openssl speed sha1\n{TABLE}", "taskset -c 4"),
+        (f"$ openssl speed sha1\nLibreSSL 3.8.2\n{TABLE}", "LibreSSL 3.8.2"),
+        (f"$ openssl speed sha1\n{TABLE} (big core)", "(big core)"),
+    ],
+    ids=range(4),
+)
+def test_different_calls_are_kept_apart_however_well_they_agree(other, difference):
+    found = curves(f"$ openssl speed sha1\n{TABLE}\n{other}")
+    readings = as_cells(found, "m")
+    assert [cell.machine for cell in readings] == ["m", "m-2"]
+    said = f"calls that differ ({difference}) are kept apart, as m-2."
+    assert said in warnings_about(found, readings, "m")
 
 
 def test_a_run_is_made_and_cpu_time_is_warned_of():
@@ -159,7 +290,7 @@ def test_a_run_is_made_and_cpu_time_is_warned_of():
     assert "CPU time" not in sound["note"]
     assert sound["openssl"] == "OpenSSL 3.5.0"
     page = Path("reports/old/index.html").read_text()
-    assert "In 2 of 7 cells the tool divided by CPU time" in page
+    assert "In 2 of 9 cells the tool divided by CPU time" in page
     assert ">measured<" not in page
     Path("reports/old/index.html").unlink()
     assert command("offloadbench", "report", "old").returncode == 0
@@ -188,7 +319,9 @@ def test_repeats_are_samples_unless_they_disagree(capsys):
     assert list(summary.machine) == ["imported", "imported-2"]
     assert list(summary.n) == [6, 1]
     assert (summary.ci_low[0], summary["median"][0], summary.ci_high[0]) == (1, 1.025, 1.05)
-    assert "kept apart, as imported-2" in capsys.readouterr().err
+    told = capsys.readouterr().err
+    assert "kept apart, as imported-2" in told
+    assert "lines 2, 4, 6, 8, 10, 12 agree within 25%, and are merged" in told
     with pytest.raises(BadInput, match="exists"):
         imported(NEW)
     assert len(rows(offloadbench.load("pasted"), algorithm="sha1")) == 2
@@ -197,15 +330,19 @@ def test_repeats_are_samples_unless_they_disagree(capsys):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("nothing here 1.50", "no cipher's or digest's rate"),
+        ("nothing here 1.50", "no rate could be read"),
         ("\nsha1 3200.00k 40960.00k", "line 2: sha1 has 2 rates for 0 sizes"),
-        (OLD.replace("3200.00k  ", "3200.00k\n"), "line 12: sha1 has 1 rates for 2 sizes"),
+        (OLD.replace("3200.00k  ", ""), "line 12: sha1 has 1 rates for 2 sizes"),
         (CRYPTODEV.partition("\n")[2], "line 1: no `Testing"),
         (NEW.encode("utf-16-le").decode(), "not UTF-8"),
         ("x" * 2**21, "limit of 1 MiB"),
         (MR * 5001, "over 5,000 rates"),
+        ("type 64 bytes 64 bytes\nsha1 1.00k 2.00k", "line 1: the header repeats a size"),
+        ("type 64 bytes\nevp 1.00k", "line 2: the row `evp` names no algorithm"),
+        (CHILDREN.replace("200.00k", "800.00k"), "not that of the 2 children"),
+        (TCRYPT_CYCLES, "not used: line 2. .*sec=1"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_what_cannot_be_read_is_named_and_leaves_no_run(text, message):
     with pytest.raises(BadInput, match=message):

@@ -26,7 +26,12 @@ def example(page, key):
 
 @pytest.mark.parametrize(
     ("page", "count"),
-    [("README.md", 8), ("docs/reference/studies.md", 28), ("docs/how-to/profiles.md", 6), ("docs/how-to/packets.md", 24)],
+    [
+        ("README.md", 8),
+        ("docs/reference/studies.md", 28),
+        ("docs/how-to/profiles.md", 6),
+        ("docs/how-to/packets.md", 24),
+    ],
 )
 def test_the_example_studies_can_run(folder, page, count):
     file = example(page, "title")

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from offloadbench.stopping import STOPPED
+
 
 class OffloadbenchError(Exception):
     """Something went wrong. The message says what, where, and what to do next."""
@@ -34,4 +36,4 @@ def as_message() -> Iterator[None]:
         print(f"{where}{error.strerror}. Fix that, and run again.", file=sys.stderr)
         sys.exit(BadInput.exit_status)
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(STOPPED)

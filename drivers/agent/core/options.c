@@ -13,13 +13,15 @@ void options_use(char **words)
     options = words;
 }
 
+/* A secret comes as the variable agent_NAME, since anyone can read a command line. */
 static const char *find(const char *name)
 {
     size_t length = strlen(name);
     for (char **word = options; *word; word++)
         if (!strncmp(*word, name, length) && (*word)[length] == '=')
             return *word + length + 1;
-    return NULL;
+    char variable[64] = "agent_";
+    return getenv(strncat(variable, name, sizeof variable - sizeof "agent_"));
 }
 
 bool has_option(const char *name)

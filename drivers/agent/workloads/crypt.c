@@ -4,8 +4,10 @@
 #include "../core/record.h"
 #include "../engines/engine.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /* A stream's length is unknown, so what may turn out to be its tag or padding is held back. */
@@ -46,6 +48,8 @@ static void process_end(struct session *session, uint8_t *bytes, size_t length)
 
 COMMAND(crypt)
 {
+    /* It has no deadline, and must not outlive the command that started it. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct task task = task_from_options();
     struct session *session = session_open(&task);
     const size_t full = IO_BYTES + HELD_BYTES;

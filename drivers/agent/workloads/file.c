@@ -66,7 +66,6 @@ COMMAND(file)
         .depth = option_count("depth"),
         .chunk = option_count("chunk"),
     };
-    struct pipeline *pipeline = pipeline_open(&task, shape);
     const char *in = option_text("in"), *out = option_text("out");
     bool cold = !strcmp(option_text("cache"), "cold");
     bool discard = has_option("discard");
@@ -75,9 +74,11 @@ COMMAND(file)
     /* Writing the input back must not compete with the timed run, and dirty pages stay cached. */
     sync_and_close(open_file(in, O_RDWR));
     int input = open_file(in, O_RDONLY);
+    uint64_t input_bytes = lseek(input, 0, SEEK_END);
+    struct pipeline *pipeline = pipeline_open(&task, shape, input_bytes);
     unlink(out);
     /* Where the timed runs discard their output, this is the run that shows all of it. */
-    if (discard || lseek(input, 0, SEEK_END) <= REHEARSED_BYTES)
+    if (discard || input_bytes <= REHEARSED_BYTES)
         pipeline_run(pipeline, in, out, &(struct pipeline_totals){0});
     else if (!cold)
         read_through(input);

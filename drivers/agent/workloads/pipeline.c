@@ -284,19 +284,25 @@ bool pipeline_discarded(const struct pipeline *pipeline, const char *path)
     return same;
 }
 
-struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape shape)
+struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape shape,
+                               uint64_t input_bytes)
 {
     if (!shape.overlapped)
         shape.depth = shape.workers;
     if (!shape.workers || !shape.depth || !shape.chunk || shape.chunk % task->block_bytes)
         fail("workers and depth must be above zero, and chunk whole blocks");
+    /* No more memory than the input can fill. */
+    uint64_t chunks = input_bytes / shape.chunk + !!(input_bytes % shape.chunk);
+    if (shape.overlapped && chunks && shape.depth > chunks)
+        shape.depth = chunks;
+    size_t filled = input_bytes < shape.chunk ? input_bytes : shape.chunk;
     struct pipeline *pipeline = allocate(sizeof *pipeline);
     pipeline->task = task;
     pipeline->shape = shape;
     pipeline->slots = allocate(shape.depth * sizeof *pipeline->slots);
     pipeline->workers = allocate(shape.workers * sizeof *pipeline->workers);
     for (unsigned i = 0; i < shape.depth; i++)
-        pipeline->slots[i].bytes = allocate(shape.chunk + AES_BLOCK_BYTES);
+        pipeline->slots[i].bytes = allocate(filled + AES_BLOCK_BYTES);
     for (unsigned i = 0; i < shape.workers; i++) {
         pipeline->workers[i] = (struct worker){
             .pipeline = pipeline,

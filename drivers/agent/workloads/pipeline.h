@@ -21,7 +21,8 @@ struct pipeline_totals {
     uint64_t held_ns;
 };
 
-struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape shape);
+struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape shape,
+                               uint64_t input_bytes);
 /* From now on, reads take as long as from storage of this many bytes a second. */
 void pipeline_slow_reads(struct pipeline *pipeline, uint64_t rate);
 /* Returns when the new file `out` is on its storage. A NULL `out` discards the output. */

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from offloadbench import paths
-from offloadbench.build.cache import cached_folder, ensure_built
+from offloadbench.build.cache import ensure_built, is_built
 from offloadbench.build.design import Design, code_hash
 from offloadbench.build.vendor_clock import pll_for
 from offloadbench.build.vendor_tools import QUARTUS, Vendor
@@ -67,7 +67,7 @@ def bitstream_name(recipe: Recipe, variant: str, fabric: Fabric, tools: Sequence
         recipe.vendor.commands,
     )
     name = f"bitstream-{recipe.board}-{variant}-{key}"
-    if not cached_folder(name).is_dir():
+    if not is_built(name):
         recipe.vendor.find(tools)
     return name
 

@@ -10,7 +10,13 @@ from tempfile import TemporaryDirectory
 
 from offloadbench import paths
 from offloadbench.build import qemu
-from offloadbench.build.cache import cached_folder, ensure_built, require, run_tool, source_hash
+from offloadbench.build.cache import (
+    ensure_built,
+    is_built,
+    require,
+    run_tool,
+    source_hash,
+)
 from offloadbench.build.debian import Archive, mirrors
 from offloadbench.build.design import code_hash
 from offloadbench.build.kernel import Kernel, unpack_headers
@@ -81,10 +87,10 @@ def _fabric_name() -> str:
 
 def board_builds() -> dict[str, tuple[str, Callable[[], Path]]]:
     """Each by its name in the cache. Raises MissingTool if one cannot be made here."""
-    if not cached_folder(qemu.qemu_name()).is_dir():
+    if not is_built(qemu.qemu_name()):
         qemu.check_tools()
         mirrors()
-    if not cached_folder(_image_name()).is_dir():
+    if not is_built(_image_name()):
         for program, package in _TOOLS.items():
             require(program, package)
         mirrors()

@@ -4,11 +4,14 @@ import fcntl
 import hashlib
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from offloadbench import paths
+from offloadbench.build.contents import is_whole, list_contents
 from offloadbench.errors import MissingTool, OffloadbenchError
+from offloadbench.waiting import lock_or_say
 
 
 def source_hash(files: Iterable[Path], *settings: object) -> str:
@@ -20,23 +23,37 @@ def source_hash(files: Iterable[Path], *settings: object) -> str:
 
 
 def cached_folder(name: str) -> Path:
-    """The folder of the build `name`, which ends in its source hash. It exists once built."""
+    """The folder of the build `name`, which ends in its source hash."""
     return paths.cache() / name
+
+
+def is_built(name: str) -> bool:
+    """Whether it is there, and as it was made."""
+    folder = cached_folder(name)
+    return folder.is_dir() and is_whole(folder, _contents_file(name))
+
+
+def _contents_file(name: str) -> Path:
+    return paths.cache() / f".{name}.contents"
 
 
 def ensure_built(name: str, build: Callable[[Path], None]) -> Path:
     """Have `build` fill an empty folder, unless it has before. Only whole builds are kept."""
     folder = cached_folder(name)
-    if folder.is_dir():
+    if is_built(name):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with folder.with_name(f".{folder.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.is_dir():
+        lock_or_say(lock.fileno(), fcntl.LOCK_EX, f"it is building {name}")
+        if not is_built(name):
+            if folder.is_dir():
+                print(f"{folder} is damaged, and is built again.", file=sys.stderr)
+                shutil.rmtree(folder)
             partial = folder.with_name(f".{folder.name}.partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             build(partial)
+            list_contents(partial, _contents_file(name))
             partial.rename(folder)
     return folder
 

@@ -1,7 +1,6 @@
 """The `offloadbench` command. Each imports its own machinery, so that the others start fast."""
 
 import os
-import signal
 import sys
 from io import TextIOWrapper
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated, cast
 import typer
 
 from offloadbench.errors import BadInput, as_message
+from offloadbench.stopping import say, stop_on_signals
 
 app = typer.Typer(
     help="Measures whether crypto offload to an FPGA pays.",
@@ -35,14 +35,18 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("-n", "--dry-run", help="Show the plan, and change nothing.")
     ] = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Go on without a machine that does not answer.")
+    ] = False,
 ) -> None:
     """Measure a study, and write its report."""
-    from offloadbench.plan.request import read_request, workflow_command
+    from offloadbench.plan.request import KEEP_GOING, read_request, workflow_command
     from offloadbench.scheduling.conclusion import read_conclusion
     from offloadbench.spec.lab import given_or_default_lab
 
     config = {"study": study, "run": name, "lab": given_or_default_lab(lab)}
     config |= {"forecast": ",".join(forecast or ()), "calibrate": ",".join(calibrate or ())}
+    config |= {KEEP_GOING: "yes"} if keep_going else {}
     # Snakemake takes a second to start, so it is left out where it would have no job to run.
     if dry_run or read_conclusion(read_request(config).run):
         from offloadbench.scheduling.schedule import Schedule
@@ -75,15 +79,15 @@ def list_names(
 
 @app.command()
 def report(run: Annotated[str, typer.Argument(help="A run's name or folder.")]) -> None:
-    """Write a run's tables and report again, from its samples."""
+    """Write a run's tables and report again. Where its samples are gone, its tables stay."""
     from offloadbench.lab import locks
     from offloadbench.store.run import find_run
 
     found = find_run(run)
     with locks.working():
-        from offloadbench.scheduling.publish import publish
+        from offloadbench.scheduling.republish import republish
 
-        message, _ = publish(found)
+        message = republish(found)
     print(message, file=sys.stderr)
     print(f"Report: {found.report}")
 
@@ -94,7 +98,7 @@ def import_figures(
     name: Annotated[str, typer.Option("--run", help="The new run's name.")],
     machine: Annotated[str, typer.Option(help="What to call their machine.")] = "imported",
 ) -> None:
-    """Make a run of what openssl speed, cryptsetup benchmark or cryptodev's tests printed."""
+    """Make a run of what openssl speed, cryptsetup benchmark, tcrypt or cryptodev printed."""
     from offloadbench.lab import locks
 
     with locks.working():
@@ -216,7 +220,6 @@ def doctor(
 def main() -> None:
     # A title or a series may have letters that the terminal lacks.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
-    # So that a partial output is removed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals(3, lambda: say("Stopped. Repeat the command to go on."))
     with as_message():
         app()

@@ -12,7 +12,7 @@ from rich.text import Text
 from offloadbench import paths
 from offloadbench.build.agent import agent_name, ensure_agent
 from offloadbench.build.board import board_builds
-from offloadbench.build.cache import cached_folder, require
+from offloadbench.build.cache import is_built, require
 from offloadbench.build.kernel import ensure_module
 from offloadbench.errors import BadInput, MissingTool, OffloadbenchError
 from offloadbench.lab import checkup, governor, loaders, locks
@@ -50,11 +50,7 @@ def _ready_design(site: MachineSite, engine: str) -> FabricDesign | Check:
     for variant in [engine] if engine else ["suite"] if machine.is_virtual else variant_names():
         design = site.design(variant, machine.target_name)
         try:
-            if (
-                machine.is_virtual
-                or not design.is_built_here
-                or cached_folder(design.image_name()).is_dir()
-            ):
+            if machine.is_virtual or not design.is_built_here or is_built(design.image_name()):
                 return design
         except MissingTool as error:
             lack = str(error)

@@ -7,16 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from offloadbench.errors import BadInput
-from offloadbench.importers.readings import as_cells, store_cell, warnings_about
-from offloadbench.importers.text import MAX_BYTES, read_curves
+from offloadbench.importers.readings import as_cells, store_cells, warnings_about
+from offloadbench.importers.text import MAX_BYTES, read_curves, unused
 from offloadbench.names import fold
 from offloadbench.plan.request import run_named
 from offloadbench.scheduling.publish import publish
 from offloadbench.spec.fields import plain_name
 from offloadbench.store.records import Manifest, write_record
 from offloadbench.store.run import write_atomically
-
-SOURCE = "imported.txt"
 
 
 def import_run(file: Path, name: str, machine: str) -> None:
@@ -31,7 +29,11 @@ def import_run(file: Path, name: str, machine: str) -> None:
         content = stream.read(MAX_BYTES + 1)
     curves = read_curves(file, content)
     readings = as_cells(curves, machine)
-    write_atomically(run.folder / SOURCE, content.decode(errors="replace"))
+    warnings = [
+        *warnings_about(curves, readings, machine),
+        *filter(None, [unused(content, curves)]),
+    ]
+    write_atomically(run.pasted, content.decode(errors="replace"))
     digest = hashlib.sha256(content).hexdigest()
     manifest = Manifest(
         version=version("offloadbench"),
@@ -43,13 +45,14 @@ def import_run(file: Path, name: str, machine: str) -> None:
         machines={str(cell.machine): {"target": "unknown"} for cell in readings},
         boards={},
         variants={},
-        artefacts={f"input: {SOURCE}": digest},
-        cells=[store_cell(run, cell, found, digest[:12]) for cell, found in readings.items()],
+        artefacts={f"input: {run.pasted.name}": digest},
+        cells=store_cells(run, readings, digest[:12]),
+        warnings=warnings or None,
     )
     write_record(run.manifest, manifest)
     message, _ = publish(run)
     run.mark_latest()
-    for warning in warnings_about(curves, readings, machine):
+    for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     print(message.partition("\n")[0], file=sys.stderr)
     print(f"Report: {run.report.absolute()}")

@@ -1,9 +1,9 @@
-"""`cryptsetup benchmark`, and cryptodev's `speed`, `sha_speed` and `async_speed`."""
+"""`cryptsetup benchmark`, and cryptodev's speed tests."""
 
 import re
 from collections.abc import Iterator
 
-from offloadbench.importers.curve import Curve, Lines, Point, plain
+from offloadbench.importers.curve import Curve, Lines, Point, algorithm_named, plain
 from offloadbench.spec.cell import CRYPTODEV, KERNEL
 from offloadbench.store.notation import Unreadable
 
@@ -17,7 +17,7 @@ _CIPHER = re.compile(rf"(\w[\w,]*)-(\w[\w:-]*) (\d{{2,4}}) ?b(?:its?)? {_RATE} {
 _OLD_PBKDF = re.compile(r"PBKDF2-\S+ \d+ iterations per second$", re.I)
 _OLD = "the first releases of cryptsetup 1.6 divided by CPU time, which inflates offload"
 
-_TESTING = re.compile(r"Testing (?:.* with )?([\w-]+) (cipher|hash)\b", re.I)
+_TESTING = re.compile(r"Testing (?:(.+) with )?([\w-]+) (cipher|hash)\b", re.I)
 _DRIVER = re.compile(r"got \S+ with driver (\S+)", re.I)
 _CHUNKS = re.compile(r"in chunks of ([1-9]\d{0,9}) bytes", re.I)
 # Early releases wrote Mb for megabytes.
@@ -45,15 +45,23 @@ def cryptsetup(lines: Lines) -> Iterator[Curve]:
                 yield curve
 
 
+def _tested(heading: re.Match[str]) -> tuple[str, str]:
+    """The algorithm and the op."""
+    cipher, name = heading[1], algorithm_named(heading[2])
+    if heading[3].lower() == "cipher":
+        return "null-cipher" if name == "null" else name, "encrypt"
+    # hashcrypt_speed always chains its blocks, and does not say so.
+    return (algorithm_named(f"{cipher}-cbc-{name}"), "encrypt") if cipher else (name, "digest")
+
+
 def cryptodev(lines: Lines) -> Iterator[Curve]:
     curves: list[Curve] = []
     size = None
     for number, line in lines:
         if found := _TESTING.search(line):
-            op = "digest" if found[2].lower() == "hash" else "encrypt"
-            name = "null-cipher" if plain(found[1]) == "null" else plain(found[1])
-            curves.append(Curve("cryptodev's speed test", UNNAMED, name, op, CRYPTODEV))
-        elif (found := _DRIVER.search(line)) and curves:
+            curves.append(Curve("cryptodev's speed test", UNNAMED, *_tested(found), CRYPTODEV))
+        # Of a cipher with a hash, it names only the hash's driver.
+        elif (found := _DRIVER.search(line)) and curves and "-cbc-" not in curves[-1].algorithm:
             curves[-1].engine = f"{KERNEL}:{plain(found[1])}"
         if found := _CHUNKS.search(line):
             size = int(found[1])

@@ -105,7 +105,8 @@ class Imported(Basis):
         return False
 
     def metrics(self, cell: Cell, sample: Sample) -> Metrics:
-        return {"throughput": sample["imported"] / 1e6}
+        """What has a size is in bytes a second."""
+        return {workload_of(cell).main_metric: sample["imported"] / (1e6 if cell.size else 1)}
 
 
 # By the evidence that each gives. A cell gets the first that suits it.

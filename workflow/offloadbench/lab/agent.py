@@ -16,6 +16,7 @@ EXIT_SKIPPED = 3
 SLOWEST_BYTES_PER_SECOND = 200_000
 # After its own deadline, a silent agent means that the link or the machine is gone.
 GRACE_SECONDS = 30
+SECRETS = ("key", "iv")
 CPU_VARIABLES = ("OPENSSL_ia32cap", "OPENSSL_armcap")
 
 
@@ -38,15 +39,19 @@ class Agent:
     path: str
     variables: Mapping[str, str] = field(default_factory=dict)
 
+    def arguments(self, options: Mapping[str, object]) -> tuple[list[str], dict[str, str]]:
+        """Its words and its variables. Secrets go in those, which other users cannot see."""
+        given = {name: str(value) for name, value in options.items() if value is not None}
+        secrets = {f"agent_{name}": given.pop(name) for name in SECRETS if name in given}
+        return [f"{name}={value}" for name, value in given.items()], {**self.variables, **secrets}
+
     def call(
         self, command: str, options: Mapping[str, object], seconds: float = 60, redirect: str = ""
     ) -> dict[str, Any]:
         """Returns what the agent recorded. It ends itself after `seconds`."""
-        words = [f"{name}={value}" for name, value in options.items() if value is not None]
+        words, variables = self.arguments(options)
         call = shlex.join([self.path, command, f"deadline={round(seconds)}", *words])
-        settings = "".join(
-            f"export {name}={shlex.quote(v)}; " for name, v in self.variables.items()
-        )
+        settings = "".join(f"export {name}={shlex.quote(v)}; " for name, v in variables.items())
         script = f"unset {' '.join(CPU_VARIABLES)}; {settings}exec {call} {redirect}"
         reply = self.shell.run(script, seconds + GRACE_SECONDS)
         lines = reply.output.splitlines()

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from offloadbench.waiting import lock_or_say
+
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
 # For the tests alone, whose workers time nothing that counts.
 FOLDER_VARIABLE = "OFFLOADBENCH_TEST_LOCKS"
@@ -29,11 +31,17 @@ def controller() -> str:
     return host_id(Path(BOOT_ID).read_text())
 
 
-def open_locked(folder: Path, how: int) -> int:
-    """The kernel frees the lock when its holder ends, so none is ever stale."""
+def open_locked(folder: Path, how: int, if_held: str | None = None) -> int:
+    """The kernel frees the lock when its holder ends, so none is ever stale.
+
+    `if_held` is the reason to give for a long wait.
+    """
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        fcntl.flock(descriptor, how)
+        if if_held:
+            lock_or_say(descriptor, how, if_held)
+        else:
+            fcntl.flock(descriptor, how)
     except BaseException:
         os.close(descriptor)
         raise
@@ -41,13 +49,13 @@ def open_locked(folder: Path, how: int) -> int:
 
 
 @contextmanager
-def _holding(host: str, how: int) -> Iterator[int]:
+def _holding(host: str, how: int, if_held: str | None = None) -> Iterator[int]:
     # A folder, because a user can lock one that another user made.
     folder = lock_folder() / f"offloadbench-{host}.lock"
     with suppress(FileExistsError):
         folder.mkdir()
         folder.chmod(0o755)
-    descriptor = open_locked(folder, how)
+    descriptor = open_locked(folder, how, if_held)
     try:
         yield descriptor
     finally:
@@ -55,7 +63,7 @@ def _holding(host: str, how: int) -> Iterator[int]:
 
 
 def timing(host: str) -> AbstractContextManager[int]:
-    return _holding(host, fcntl.LOCK_EX)
+    return _holding(host, fcntl.LOCK_EX, "it is using the machine that is to be timed")
 
 
 @contextmanager
@@ -68,4 +76,4 @@ def leasing(host: str, wait: bool) -> Iterator[str]:
 
 def working() -> AbstractContextManager[int]:
     """For builds, simulations, references and plots, which wait while the controller is timed."""
-    return _holding(controller(), fcntl.LOCK_SH)
+    return _holding(controller(), fcntl.LOCK_SH, "it is timing this machine")

@@ -33,6 +33,7 @@ say node uname -n
 say architecture uname -m
 say kernel uname -srv
 say cpuinfo cat /proc/cpuinfo
+say memory cat /proc/meminfo
 say governor cat {GOVERNORS}
 for file in {GOVERNORS}; do
     [ -w "$file" ] && say writable echo yes
@@ -71,6 +72,8 @@ class Probe:
     home: str
     folders: dict[str, Folder]
     sets_governor: bool = False
+    # In bytes. None where the kernel does not say.
+    free_memory: int | None = None
 
 
 def probe(machine: Machine, shell: Shell, folders: Iterable[str]) -> Probe:
@@ -111,6 +114,7 @@ def probe(machine: Machine, shell: Shell, folders: Iterable[str]) -> Probe:
         said["governor"] = [FASTEST]
     return Probe(
         sets_governor=sets_governor,
+        free_memory=_free_memory(said["memory"]),
         host=host_id((said["boot"] or said["node"])[0]),
         environment=_environment(said),
         libraries="\n".join(said["libraries"]),
@@ -128,7 +132,7 @@ def expected_of_virtual(folders: Iterable[str]) -> Probe:
     """Stands for a probe until the board is booted, which a plan should not have to do."""
     disk, tmpfs = Folder("/root", 1_500_000_000, "/"), Folder("/dev/shm", 200_000_000, "/dev/shm")
     places = {name: tmpfs if name == "tmpfs" else disk for name in ("home", *folders)}
-    return Probe(controller(), {}, "", disk.path, places)
+    return Probe(controller(), {}, "", disk.path, places, free_memory=400_000_000)
 
 
 def _check_architecture(machine: Machine, found: str) -> None:
@@ -138,6 +142,13 @@ def _check_architecture(machine: Machine, found: str) -> None:
             f"{machine.where}: the machine is {found}, and target {machine.target_name} is "
             f"{wanted}. Correct `target` or `ssh`."
         )
+
+
+def _free_memory(meminfo: list[str]) -> int | None:
+    """Kernels before 3.14 do not say what is available."""
+    kib = {words[0]: words[1] for words in map(str.split, meminfo) if len(words) > 1}
+    free = kib.get("MemAvailable:") or kib.get("MemTotal:", "")
+    return 1024 * int(free) if free.isdecimal() else None
 
 
 def _environment(said: dict[str, list[str]]) -> dict[str, str | int | None]:

@@ -95,7 +95,10 @@ class _Comparison:
     def _compare(self) -> None:
         batch = self.batch
         wanted = [Attempt(cell=cell, name="", inputs=t.inputs) for cell, t in self.tasks.items()]
+        budget = max(task.budget for task in self.tasks.values())
         for attempt in wanted:
+            if self.site.times(attempt.cell):
+                attempt.seed, attempt.budget = batch.seed, budget
             with refusing(attempt):
                 engine = self.engines[attempt.cell] = self.site.engine(attempt.cell)
                 attempt.artefacts = engine.artefacts | self.job.artefacts
@@ -103,7 +106,6 @@ class _Comparison:
         self.options.clear()
         attempts = open_attempts(batch.run, wanted)
         self.attempts = {attempt.cell: attempt for attempt in attempts}
-        budget = max(task.budget for task in self.tasks.values())
         # Its capture is large, and is there to be looked into.
         is_once = self.job.cell.profile == STREAMLINE or not self.job.sample_ns
         single = self.site.single_sample or ("once" if is_once else None)

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -62,13 +63,13 @@ def crypt(
                 )
             with locks.working():
                 ready = _engine(engine)
-            words = [f"{name}={value}" for name, value in {**options, **ready.options}.items()]
+            words, variables = ready.agent.arguments({**options, **ready.options})
             done = subprocess.run(
                 [ready.agent.path, "crypt", "deadline=0", *words],
                 stdin=reader,
                 stdout=writer,
                 stderr=subprocess.PIPE,
-                env={**os.environ, **ready.agent.variables},
+                env={**os.environ, **variables},
                 errors="replace",
             )
             if done.returncode:
@@ -162,12 +163,22 @@ def _writing(destination: Path, hold_back: bool) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _replacing(file: Path) -> Iterator[IO[bytes]]:
+    """The output has no name until it is whole, so that not even SIGKILL leaves a part."""
     partial = file.with_name(f".offloadbench-{os.getpid()}.partial")
     try:
-        with partial.open("xb") as stream:
+        try:
+            descriptor = os.open(file.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+        except OSError:
+            # NFS and FAT have no nameless files.
+            descriptor = os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
+        with os.fdopen(descriptor, "wb") as stream:
             if file.exists():
-                shutil.copymode(file, partial)
+                os.fchmod(descriptor, stat.S_IMODE(file.stat().st_mode))
             yield stream
+            stream.flush()
+            if not partial.exists():
+                # Python follows the link only if given a folder, which this path then ignores.
+                os.link(f"/proc/self/fd/{descriptor}", partial, src_dir_fd=descriptor)
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from offloadbench import paths
 from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms.reference import Keyed
-from offloadbench.lab.agent import Agent, Skipped
+from offloadbench.lab.agent import Agent, Skipped, sha256_of
 from offloadbench.lab.shell import Shell, Unreachable
 from offloadbench.measure.engines import Engine, software_engine
 from offloadbench.spec.cell import Cell, short_hash
@@ -29,8 +29,8 @@ def external_sources(cell: Cell, machine: Machine) -> object:
     described = machine.access.engines[cell.engine]
     files = [described.module, described.config] if machine.access.target == LOCAL else []
     here = [Path(str(_place(file, machine))) for file in files if file]
-    times = [file.stat().st_mtime for file in here if file.exists()]
-    return described.model_dump(exclude_defaults=True), times
+    contents = [sha256_of(file) for file in here if file.exists()]
+    return described.model_dump(exclude_defaults=True), contents
 
 
 def external_engine(cell: Cell, machine: Machine, agent: Agent, privileged: Agent) -> Engine:

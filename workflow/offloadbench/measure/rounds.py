@@ -16,9 +16,10 @@ from offloadbench.store.disturbance import counting, undisturbed
 from offloadbench.store.records import Attempt
 from offloadbench.store.run import Run
 from offloadbench.store.samples import (
-    latest_attempt,
     new_attempt_name,
     read_samples,
+    sample_hashes,
+    sound_attempt,
     write_attempt,
     write_sample,
 )
@@ -55,24 +56,29 @@ def main_value(cell: Cell, sample: Sample) -> float:
 
 def open_attempts(run: Run, wanted: list[Attempt]) -> list[Attempt]:
     """Go on with the latest attempts if all of them still hold. Otherwise all start afresh."""
-    earlier = [found for each in wanted if (found := latest_attempt(run, each.cell.id))]
+    found = (sound_attempt(run, each.cell.id) for each in wanted)
+    earlier = [each for each in found if isinstance(each, Attempt)]
     still_hold = (
         len(earlier) == len(wanted)
         and len({attempt.name for attempt in earlier}) == 1
         and all(
             "failed" not in (old.status, new.status)
             and (old.artefacts, old.environment) == (new.artefacts, new.environment)
+            and old.seed == new.seed
             for old, new in zip(earlier, wanted, strict=True)
         )
     )
     if still_hold:
         pairs = zip(earlier, wanted, strict=True)
         attempts = [old.model_copy(update={"inputs": new.inputs}) for old, new in pairs]
-        for attempt in attempts:
+        for attempt, new in zip(attempts, wanted, strict=True):
             if attempt.status == "skipped" and retry_if_skipped(attempt.cell):
                 attempt.status, attempt.reason = "running", None
+            if (new.budget or 0) > (attempt.budget or 0):
+                attempt.budget = new.budget
+                attempt.status = "running" if attempt.status == "ok" else attempt.status
     else:
-        name = new_attempt_name(earlier)
+        name = new_attempt_name(run, (each.cell for each in wanted))
         attempts = [attempt.model_copy(update={"name": name}) for attempt in wanted]
     for attempt in attempts:
         write_attempt(run, attempt)
@@ -127,5 +133,9 @@ def run_rounds(
                 write_attempt(run, attempt)
                 running.remove(attempt)
     for attempt in running:
-        ending = {"status": "ok", "stopped": stop_for(attempt)}
+        ending = {
+            "status": "ok",
+            "stopped": stop_for(attempt),
+            "hashes": sample_hashes(run, attempt),
+        }
         write_attempt(run, attempt.model_copy(update=ending))

@@ -9,6 +9,8 @@ from rich.table import Table
 from offloadbench.plan.plan import SIMULATION, Plan
 from offloadbench.spec.units import format_amount, format_duration
 
+MAX_NAMED = 10
+
 
 def guessed_seconds(plan: Plan) -> dict[str, float]:
     """The estimated time on each physical host."""
@@ -26,13 +28,17 @@ def announce(plan: Plan) -> None:
         console.print(_table(plan))
         total = format_duration(max(guessed_seconds(plan).values()))
         console.print(f"Estimated time: up to {total}, not counting builds.")
+    for file in plan.damaged[:MAX_NAMED]:
+        console.print(f"{file} is damaged or missing, so its cell is measured again.")
+    if len(plan.damaged) > MAX_NAMED:
+        console.print(f"So are {len(plan.damaged) - MAX_NAMED} more.")
     for build in plan.builds.values():
         console.print(f"To build: {build.what}.")
     if plan.syntheses:
         console.print(f"To synthesise, in minutes each: {', '.join(plan.syntheses)}.")
     reasons = Counter(entry.skipped for entry in plan.cells.by_cell.values() if entry.asked)
     del reasons[None]
-    for reason, cells in reasons.most_common(10):
+    for reason, cells in reasons.most_common(MAX_NAMED):
         console.print(f"Skipping {cells}: {reason}")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from offloadbench.build import soft_cpu, verilator
 from offloadbench.build.agent import agent_name, fetch_openssl, simulation_toolchain
 from offloadbench.build.board import board_builds
-from offloadbench.build.cache import cached_folder, require
+from offloadbench.build.cache import is_built, require
 from offloadbench.build.kernel import module_code, module_name
 from offloadbench.errors import BadInput, MissingTool
 from offloadbench.kinds.bases import BASES, basis_for
@@ -14,6 +14,7 @@ from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Evidence
 from offloadbench.kinds.stages import BUS, CORE, FILE_IO, LINK
 from offloadbench.kinds.workloads import effective_path, workload_of
+from offloadbench.lab.agent import sha256_of
 from offloadbench.lab.families import family_of, needs_module
 from offloadbench.lab.probe import Probe
 from offloadbench.measure.artefacts import FabricDesign, kernel_of, toolchain_for
@@ -45,7 +46,7 @@ def cards_of(request: Request) -> list[str]:
 
 @cache
 def _simulation_inputs(variant: str, bus_bits: int, port: str) -> tuple[str, str]:
-    if not cached_folder(verilator.model_name(variant, bus_bits, port)).is_dir():
+    if not is_built(verilator.model_name(variant, bus_bits, port)):
         require("verilator", "verilator")
         require("c++", "g++")
     return agent_name(simulation_toolchain()), verilator.simulation_hash(variant, bus_bits, port)
@@ -96,8 +97,10 @@ class PlannedCells:
             found = probes.get(cell.machine or "")
             place = found and found.folders[cell.folder or "home"].path
             machine = found and (found.environment, found.libraries, cell.folder and place)
-            data = cell.input and Path(cell.input).stat().st_mtime
+            data = cell.input and self._once(sha256_of, Path(cell.input))
             entry.inputs = short_hash(self._known_sources(cell), machine, data)
+            if BASES[entry.basis].is_timed:
+                entry.inputs = short_hash(entry.inputs, self._request.study.seed)
             if cell.tunnel and cell.machine:
                 access = self._request.machines[cell.machine].access
                 entry.inputs = short_hash(entry.inputs, access.address, access.peer_address)

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 from offloadbench import paths
 from offloadbench.build import synthesis, verilator
 from offloadbench.build.agent import agent_name, ensure_agent, simulation_toolchain
 from offloadbench.build.board import board_builds
-from offloadbench.build.cache import cached_folder
+from offloadbench.build.cache import is_built
 from offloadbench.errors import BadInput, MissingTool
 from offloadbench.kinds.bases import BASES
 from offloadbench.kinds.engines import engine_of
@@ -36,15 +37,27 @@ from offloadbench.plan.cells import PlannedCells, boards_of, cards_of
 from offloadbench.plan.forecasts import forecast_board
 from offloadbench.plan.jobs import Build, Synthesise
 from offloadbench.plan.request import Request
-from offloadbench.plan.survey import lack_of_space, survey
+from offloadbench.plan.survey import lack_of_room, survey
 from offloadbench.plan.time_estimates import emulated_task, simulated_task, timed_task
 from offloadbench.spec.cell import HP, KERNEL_PATHS, Cell, short_hash
 from offloadbench.spec.tunnels import IPSEC
 from offloadbench.spec.variant import load_variant, variant_names
-from offloadbench.store.records import Manifest, PlannedCell, Synthesis, read_record, synthesis_file
-from offloadbench.store.samples import latest_attempt
+from offloadbench.store.records import (
+    Attempt,
+    Damaged,
+    Manifest,
+    PlannedCell,
+    Synthesis,
+    read_record,
+    synthesis_file,
+)
+from offloadbench.store.samples import sound_attempt
 
 SIMULATION = "simulation"
+_KEEP_GOING = (
+    "To measure the other machines meanwhile, add --keep-going to `offloadbench run`, or "
+    "keep_going=yes to Snakemake's --config."
+)
 
 
 @dataclass
@@ -75,16 +88,23 @@ class Plan:
         timed = [entry for entry in self.cells.sampled() if entry.cell.machine]
         self.probes, errors = survey(request.machines, [entry.cell for entry in timed])
         self.problems = {name: str(error) for name, error in errors.items()}
+        only_dead = all(isinstance(error, Unreachable) for error in errors.values())
         if request.night:
             self._skip_what_cannot_run(timed)
-        elif dry_run and all(isinstance(error, Unreachable) for error in errors.values()):
+        elif request.keeps_going:
+            for entry in timed:
+                if problem := self.problems.get(entry.cell.machine or ""):
+                    entry.skipped, entry.has_failed = problem, True
+        elif dry_run and only_dead:
             for problem in self.problems.values():
                 print(f"{problem}\nThe plan counts all its cells as still to do.", file=sys.stderr)
         elif errors:
-            raise BadInput("\n".join(self.problems.values()))
-        self._skip_stages_without_space(timed)
+            raise BadInput("\n".join([*self.problems.values(), _KEEP_GOING]))
+        self._skip_stages_without_room(timed)
         self.cells.stamp(self.probes)
         self._with_bitstreams = {entry.cell.machine for entry in timed if entry.cell.is_real}
+        # The files that make their cells count as not done.
+        self.damaged: list[Path] = []
         self.builds: dict[str, Build] = {}
         self.batches: dict[str, PlannedBatch] = {}
         for comparison in self._comparisons():
@@ -107,14 +127,14 @@ class Plan:
             name = entry.cell.machine or ""
             machine, found = self.request.machines[name], self.probes.get(name)
             entry.skipped = (
-                lack_of_space(machine, found, entry.cell) if found else self.problems[name]
+                lack_of_room(machine, found, entry.cell) if found else self.problems[name]
             )
 
-    def _skip_stages_without_space(self, timed: list[PlannedCell]) -> None:
+    def _skip_stages_without_room(self, timed: list[PlannedCell]) -> None:
         for entry in timed:
             name = entry.cell.machine or ""
             if entry.cell in self.cells.stage_cells and (found := self.probes.get(name)):
-                entry.skipped = lack_of_space(self.request.machines[name], found, entry.cell)
+                entry.skipped = lack_of_room(self.request.machines[name], found, entry.cell)
 
     def _comparisons(self) -> Iterator[list[PlannedCell]]:
         """The groups of cells that share rounds. A simulated or emulated cell is alone."""
@@ -131,16 +151,23 @@ class Plan:
         return (group for _, group in groups)
 
     def _is_done(self, comparison: list[PlannedCell]) -> bool:
-        names = set()
-        for entry in comparison:
-            attempt = latest_attempt(self.request.run, entry.id)
-            if not attempt or attempt.inputs != entry.inputs:
+        names, budget = set(), max(map(self._budget, comparison))
+        found = [sound_attempt(self.request.run, e.id, BASES[e.basis]) for e in comparison]
+        self.damaged += [each for each in found if isinstance(each, Path)]
+        for entry, attempt in zip(comparison, found, strict=True):
+            if not isinstance(attempt, Attempt) or attempt.inputs != entry.inputs:
+                return False
+            if attempt.status == "ok" and (attempt.budget or 0) < budget:
                 return False
             may_be_mended = retry_if_skipped(entry.cell) and not entry.emulated
             if attempt.status != "ok" and (attempt.status != "skipped" or may_be_mended):
                 return False
             names.add(attempt.name)
         return len(names) == 1
+
+    def _budget(self, entry: PlannedCell) -> float:
+        is_brief = entry.cell.profile or entry.cell in self.cells.stage_cells
+        return self.request.study.budget if BASES[entry.basis].is_timed and not is_brief else 0
 
     def _schedule(self, comparison: list[PlannedCell]) -> None:
         cell = comparison[0].cell
@@ -159,7 +186,7 @@ class Plan:
         is_whole = machine.is_virtual or cell.machine in self._with_bitstreams
         part = self.request.night or ("all" if is_whole else cell.workload)
         name = f"{cell.machine}.{part}"
-        if found and (lack := lack_of_space(machine, found, cell)):
+        if found and (lack := lack_of_room(machine, found, cell)):
             raise BadInput(f"{self.request.study_file}: {lack}")
         if name not in self.batches:
             scratch = short_hash(os.uname().nodename, self.request.run.folder.resolve(), name)
@@ -187,9 +214,7 @@ class Plan:
             with suppress(MissingTool):
                 self._need(batch, agent_name(theirs), build)
         if BASES[entry.basis].is_timed:
-            is_brief = cell.profile or cell in self.cells.stage_cells
-            budget = 0 if is_brief else self.request.study.budget
-            return timed_task(cell, entry.inputs or "", machine.target.guesses, budget)
+            return timed_task(cell, entry.inputs or "", machine.target.guesses, self._budget(entry))
         if cell.is_hardware:
             self._need_model(batch, cell)
         return emulated_task(cell, entry.inputs or "", machine.target.guesses)
@@ -215,15 +240,16 @@ class Plan:
         self._need(batch, verilator.model_name(*design), model)
 
     def _need(self, batch: PlannedBatch, name: str, build: Build) -> None:
-        if name not in batch.builds and not cached_folder(name).is_dir():
+        if name not in batch.builds and not is_built(name):
             self.builds[name] = build
             batch.builds.add(name)
 
     def _is_synthesised(self, name: str, design: synthesis.SynthesisDesign) -> bool:
         file = synthesis_file(self.request.run, name)
-        if not file.exists():
+        try:
+            stored = read_record(file, Synthesis)
+        except Damaged:
             return False
-        stored = read_record(file, Synthesis)
         same = (synthesis.synthesis_name(design), dict(design.cycles_per_block), None)
         return (stored.inputs, stored.cycles_per_block, stored.reason) == same
 

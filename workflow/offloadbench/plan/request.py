@@ -9,6 +9,8 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from offloadbench import paths
 from offloadbench.errors import BadInput
 from offloadbench.names import fold, unknown
@@ -25,15 +27,22 @@ from offloadbench.spec.lab import (
     load_nightly,
     this_machine,
 )
-from offloadbench.store.records import check_format
+from offloadbench.store.night import night_file
+from offloadbench.store.records import check_format, read_manifest_as
 from offloadbench.store.run import DASHBOARD, LATEST, RESULTS, Run
 from offloadbench.study.matrix import expand
 from offloadbench.study.study import Study, find_study, load_study
 
-KEYS = ("study", "run", "lab", "forecast", "calibrate")
+KEEP_GOING = "keep_going"
+KEYS = ("study", "run", "lab", "forecast", "calibrate", KEEP_GOING)
 DEFAULT_STUDY = "quick"
 # The values of the key `night`, which only the nightly profile and the night itself set.
 MEASURING, CONFIRMING = "measuring", "confirming"
+
+
+class _Origin(BaseModel):
+    confirms: str | None = None
+    imported: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,10 @@ class Request:
     # Which pass of a night this is, if any.
     night: str | None
     nightly: Nightly
+
+    @property
+    def keeps_going(self) -> bool:
+        return fold(self.config.get(KEEP_GOING, "no")) not in ("no", "false", "0")
 
     @property
     def confirms(self) -> Run | None:
@@ -74,9 +87,20 @@ def read_request(given: Mapping[str, object]) -> Request:
     run = run_named(config.get("run") or name)
     if night == MEASURING and run.folder.exists():
         raise BadInput(f"run: {run.folder} exists, and a night is a new run. Leave `run` out.")
+    if not night:
+        _refuse_a_record(run)
     check_claims(study, machines, file)
     cells = expand(study, machines, file)
     return Request(config, file, study, machines, cells, run, night, nightly)
+
+
+def _refuse_a_record(run: Run) -> None:
+    """These tell of their own day, and no later measurement can stand for them."""
+    origin = read_manifest_as(run, _Origin) if run.manifest.exists() else _Origin()
+    if origin.imported or run.pasted.exists():
+        raise BadInput(f"run: {run.name} holds imported figures. Choose another name for the run.")
+    if origin.confirms or night_file(run).exists():
+        raise BadInput(f"run: {run.name} belongs to a night. Choose another name for the run.")
 
 
 def _text(value: object) -> str:

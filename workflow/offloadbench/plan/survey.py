@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.workloads import workload_of
 from offloadbench.lab.probe import Probe, expected_of_virtual, probe
 from offloadbench.lab.shell import connect
 from offloadbench.spec.cell import Cell
@@ -39,10 +40,29 @@ def survey(
     return probes, problems
 
 
-def lack_of_space(machine: Machine, found: Probe, cell: Cell) -> str | None:
-    folder = found.folders[cell.folder or "home"]
+def lack_of_room(machine: Machine, found: Probe, cell: Cell) -> str | None:
+    return _lack_of_space(machine, found, cell) or _lack_of_memory(machine, found, cell)
+
+
+def _file_bytes(cell: Cell) -> int:
     copies = {"decrypt": 3, "digest": 1, "read": 1}.get(cell.op or "", 2)
-    needed = copies * (cell.size or 0) if cell.folder else 0
+    return copies * (cell.size or 0) if cell.folder else 0
+
+
+def _lack_of_memory(machine: Machine, found: Probe, cell: Cell) -> str | None:
+    needed = workload_of(cell).buffer_bytes(cell) + _file_bytes(cell) * (cell.folder == "tmpfs")
+    if found.free_memory is None or needed <= found.free_memory:
+        return None
+    return (
+        f"{machine.name} has too little memory. `{cell}{cell.settings}` needs "
+        f"{format_amount(needed)}, and {format_amount(found.free_memory)} is free. "
+        "Use a smaller size, chunk or depth."
+    )
+
+
+def _lack_of_space(machine: Machine, found: Probe, cell: Cell) -> str | None:
+    folder = found.folders[cell.folder or "home"]
+    needed = _file_bytes(cell)
     if folder.mount == found.folders["home"].mount:
         needed += AGENT_BYTES
     if needed <= folder.free_bytes:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from offloadbench.build.cache import source_hash
 from offloadbench.lab import locks
-from offloadbench.store.records import read_record, write_record
+from offloadbench.store.records import Damaged, read_record, write_record
 from offloadbench.store.run import Run
 
 
@@ -15,6 +16,8 @@ class Conclusion(BaseModel):
     digest: str
     message: str
     status: int
+    # Of the tables, the page and its files, as they were written.
+    written: str = ""
 
 
 def _file(run: Run) -> Path:
@@ -22,7 +25,15 @@ def _file(run: Run) -> Path:
 
 
 def read_conclusion(run: Run) -> Conclusion | None:
-    return read_record(_file(run), Conclusion) if _file(run).exists() else None
+    try:
+        return read_record(_file(run), Conclusion)
+    except Damaged:
+        return None
+
+
+def written_hash(run: Run) -> str:
+    exhibits = (f for kind in ("figures", "tables") for f in run.report.parent.glob(f"{kind}/*"))
+    return source_hash(filter(Path.is_file, [run.manifest, *run.tables, run.report, *exhibits]))
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,6 @@ class Conclude:
             message, status = publish(self.run)
         if self.is_latest:
             self.run.mark_latest()
-        write_record(
-            _file(self.run), Conclusion(digest=self.digest, message=message, status=status)
-        )
+        written = written_hash(self.run)
+        conclusion = Conclusion(digest=self.digest, message=message, status=status, written=written)
+        write_record(_file(self.run), conclusion)

@@ -14,9 +14,12 @@ from pathlib import Path
 
 from offloadbench.errors import as_message
 from offloadbench.lab import locks
+from offloadbench.stopping import stop_on_signals
 
 OUT_OF_TIME = "out of time"
 ON_A_CLUSTER = "--on-a-cluster"
+# After a signal. The workflow waits a little longer than this.
+TIDYING_SECONDS = 3
 
 
 class _OutOfTime(BaseException):
@@ -59,5 +62,5 @@ def main(mark: Path, on_a_cluster: bool) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals(TIDYING_SECONDS)
     main(Path(sys.argv[1]), ON_A_CLUSTER in sys.argv)

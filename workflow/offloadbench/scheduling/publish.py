@@ -24,12 +24,15 @@ MACHINE_FACTS = ("architecture", "cpu", "cpus", "kernel")
 def _complete_manifest(run: Run) -> Manifest:
     """Add what only the jobs could know: what was built, and what the agents ran on."""
     manifest = read_manifest(run)
+    budgets: set[float] = set()
     libraries: dict[tuple[str, str], set[object]] = {}
     for entry in manifest.cells:
         attempt = latest_attempt(run, entry.id)
         if attempt is None or attempt.inputs != entry.inputs:
             continue
         cell = entry.cell
+        if entry.asked and not cell.profile and attempt.budget is not None:
+            budgets.add(attempt.budget)
         for kind, digest in attempt.artefacts.items():
             manifest.artefacts[artefact_label(kind, cell)] = digest
         if cell.machine and entry.emulated:
@@ -42,7 +45,10 @@ def _complete_manifest(run: Run) -> Manifest:
                 libraries.setdefault((cell.machine, fact), set()).add(attempt.environment[fact])
     for (machine, fact), values in libraries.items():
         manifest.machines[machine][fact] = "; ".join(sorted(map(str, values)))
-    write_record(run.manifest, manifest)
+    # A smaller budget measures nothing again, so the study's may not be that of the samples.
+    if budgets:
+        manifest.study["budget"] = max(budgets)
+        manifest.budgets = sorted(budgets) if len(budgets) > 1 else None
     return manifest
 
 
@@ -63,7 +69,14 @@ def tabulate(run: Run) -> Results:
     write_table(run, "breakeven", break_even_rows(results.break_evens))
     write_table(run, "synthesis", design_rows(designs))
     write_table(run, "bitstreams", bitstreams)
+    manifest.rows = len(rows)
+    write_record(run.manifest, manifest)
     return results
+
+
+def list_among_reports(run: Run) -> None:
+    if run.report.parent != run.folder:
+        write_index(run.report.parent.parent)
 
 
 def publish(run: Run) -> tuple[str, int]:
@@ -74,8 +87,7 @@ def publish(run: Run) -> tuple[str, int]:
         write_imported_report(results)
     else:
         answer = write_report(results)
-    if run.report.parent != run.folder:
-        write_index(run.report.parent.parent)
+    list_among_reports(run)
     cells = sorted(results.worst_rows, key=lambda row: row.status != OK)
     counts = Counter(row.status for row in cells).most_common()
     lines = [f"Cells: {', '.join(f'{n} {status}' for status, n in counts)}."] if counts else []

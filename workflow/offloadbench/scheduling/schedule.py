@@ -13,7 +13,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from offloadbench import paths
 from offloadbench.build.cache import source_hash
@@ -24,8 +24,10 @@ from offloadbench.plan.jobs import Measure
 from offloadbench.plan.plan import Plan
 from offloadbench.plan.progress import Progress
 from offloadbench.plan.request import MEASURING, read_request
-from offloadbench.scheduling.conclusion import Conclude, read_conclusion
-from offloadbench.scheduling.job import OUT_OF_TIME
+from offloadbench.scheduling.conclusion import Conclude, read_conclusion, written_hash
+from offloadbench.scheduling.job import OUT_OF_TIME, TIDYING_SECONDS
+from offloadbench.stopping import STOPPED, say, stop_on_signals
+from offloadbench.store.earlier import keep_if_replaced
 from offloadbench.store.night import NightRecord, night_file, read_night
 from offloadbench.store.records import write_record
 from offloadbench.store.run import RESULTS
@@ -33,12 +35,15 @@ from offloadbench.store.run import RESULTS
 CONTROLLER_CORES = len(os.sched_getaffinity(0))
 # Of a night's time. The rest is kept for the confirming pass.
 MEASURING_SHARE = 0.85
+STOPPING_SECONDS = TIDYING_SECONDS + 1
 _REPORT_SOURCES = (".py", ".html", ".css")
 
 
 class Schedule:
     def __init__(self, config: Mapping[str, object], dry_run: bool) -> None:
         self._started = time.time()
+        self._jobs_lock: int | None = None
+        self.is_stopped = False
         with as_message():
             self.request = read_request(config)
             self.run = self.request.run
@@ -64,8 +69,7 @@ class Schedule:
         last = read_conclusion(self.run)
         if self.plan.batches or self.plan.syntheses or last is None:
             return False
-        files = (self.run.manifest, self.run.summary, self.run.report)
-        return last.digest == self._digest and not last.status and all(f.exists() for f in files)
+        return (last.digest, last.written, last.status) == (self._digest, written_hash(self.run), 0)
 
     def mark(self, job: str) -> str:
         return str(self.folder / f"{job}.done")
@@ -104,6 +108,7 @@ class Schedule:
         """Write the manifest and the jobs. The locks are held until this process ends."""
         if self.is_current:
             return
+        stop_on_signals(STOPPING_SECONDS, self._stop)
         with as_message():
             _lock(
                 self.run.folder,
@@ -112,7 +117,9 @@ class Schedule:
             )
             shutil.rmtree(self.folder.parent, ignore_errors=True)
             self.folder.mkdir(parents=True)
-            locks.open_locked(self.folder, fcntl.LOCK_EX)
+            self._jobs_lock = locks.open_locked(self.folder, fcntl.LOCK_EX)
+            if kept := keep_if_replaced(self.run, self.manifest, bool(self.plan.damaged)):
+                print(f"The run's earlier tables are kept in {kept.folder}.", file=sys.stderr)
             write_record(self.run.manifest, self.manifest)
             if self.request.night == MEASURING:
                 # Should the night be killed, what it did not reach has not failed.
@@ -122,6 +129,18 @@ class Schedule:
                 (self.folder / f"{name}.job").write_bytes(pickle.dumps(until) + pickle.dumps(job))
             report = pickle.dumps(None) + pickle.dumps(self._conclude())
             (self.folder / "report.job").write_bytes(report)
+
+    def _stop(self) -> None:
+        """The jobs end when their folder is unlocked."""
+        self.is_stopped = True
+        if self._jobs_lock is not None:
+            os.close(self._jobs_lock)
+        say(f"Stopped. {self._how_to_go_on()}")
+
+    def _how_to_go_on(self) -> str:
+        if self.request.night:
+            return f"`offloadbench report {self.run.name}` gives what this night has measured."
+        return "The samples are kept. Repeat the command to resume."
 
     def _until(self) -> float | None:
         if self.request.night == MEASURING:
@@ -162,15 +181,21 @@ class Schedule:
         if status:
             raise SystemExit(status)
 
-    def fail(self) -> None:
+    def fail(self, logs: str | None) -> NoReturn:
         """A job has crashed or been cancelled. A night must still say so."""
+        if self.is_stopped:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise SystemExit(STOPPED)
         undone = [job for job in self.folder.glob("*.job") if not job.with_suffix(".done").exists()]
         names = ", ".join(sorted(job.stem for job in undone))
-        print(f"Not finished: {names}. Slurm's jobs log to .snakemake/slurm_logs.", file=sys.stderr)
+        where = f" The cluster's jobs log to {logs}." if logs else ""
+        print(f"Not finished: {names}.{where} {self._how_to_go_on()}", file=sys.stderr)
         if self.request.night == MEASURING:
             with as_message():
                 self._conclude()()
             self._end_night(self._read_marks(), may_confirm=False)
+        # Or Snakemake would add its own account.
+        raise SystemExit(1)
 
     def _read_marks(self) -> dict[str, str]:
         return {str(mark): mark.read_text(encoding="utf-8") for mark in self.folder.glob("*.done")}

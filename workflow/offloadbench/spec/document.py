@@ -1,9 +1,8 @@
 """Reads a YAML file into a model, or says where it is wrong and how to mend it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextvars import ContextVar
-from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -17,7 +16,7 @@ from offloadbench.names import fold, quoted, unknown
 MAX_BYTES = 2**20
 MAX_DEPTH = 20
 # Aliases let a short file stand for any number of values.
-MAX_VALUES = 300_000
+MAX_VALUES, MAX_LETTERS = 300_000, 4 * MAX_BYTES
 # The file in hand, and those that extend it.
 BEING_READ: ContextVar[tuple[Path, ...]] = ContextVar("being_read", default=())
 
@@ -64,7 +63,7 @@ def read_document(file: Path, model: type[M]) -> M:
         raise BadInput(f"{file}: the file is over the limit of 1 MiB. Split it, or shorten it.")
     try:
         root = _compose(content)
-        values = {} if root is None else _plain(root, count(), depth=0)
+        values = {} if root is None else _plain(root, _Tally(), depth=0)
     except yaml.YAMLError as error:
         raise BadInput(_explain_syntax(file, content, error)) from None
     before = BEING_READ.set((*BEING_READ.get(), file.resolve()))
@@ -96,12 +95,26 @@ def _compose(content: bytes) -> yaml.Node | None:
     return root
 
 
-def _plain(node: yaml.Node, seen: Iterator[int], depth: int) -> Any:
+class _Tally:
+    def __init__(self) -> None:
+        self._values = self._letters = 0
+
+    def add(self, node: yaml.Node, key: str = "") -> None:
+        self._values += 1
+        self._letters += len(key) + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0)
+        if self._values > MAX_VALUES:
+            raise _Refusal(
+                f"there are over {MAX_VALUES:,} values. Split the file.", node.start_mark
+            )
+        if self._letters > MAX_LETTERS:
+            raise _Refusal("its aliases stand for over 4 MiB of text. Use fewer.", node.start_mark)
+
+
+def _plain(node: yaml.Node, seen: _Tally, depth: int, key: str = "") -> Any:
     """Only plain numbers become numbers: to YAML 1.1, `no` is false and `010` is eight."""
     if depth > MAX_DEPTH:
         raise _Refusal(_TOO_DEEP, node.start_mark)
-    if next(seen) > MAX_VALUES:
-        raise _Refusal(f"there are over {MAX_VALUES:,} values. Split the file.", node.start_mark)
+    seen.add(node, key)
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, seen, depth + 1) for item in node.value]
     if isinstance(node, yaml.MappingNode):
@@ -113,7 +126,7 @@ def _plain(node: yaml.Node, seen: Iterator[int], depth: int) -> Any:
     return node.value
 
 
-def _mapping(node: yaml.MappingNode, seen: Iterator[int], depth: int) -> dict[str, Any]:
+def _mapping(node: yaml.MappingNode, seen: _Tally, depth: int) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key, value_node in node.value:
@@ -121,7 +134,7 @@ def _mapping(node: yaml.MappingNode, seen: Iterator[int], depth: int) -> dict[st
             raise _Refusal("a key must be a plain word. Check the brackets.", key.start_mark)
         if key.value in own:
             raise _Refusal(f"the key {key.value} is given twice. Remove one.", key.start_mark)
-        value = _plain(value_node, seen, depth + 1)
+        value = _plain(value_node, seen, depth + 1, key.value)
         bases = value if isinstance(value, list) else [value]
         if key.value == "<<" and all(isinstance(base, dict) for base in bases):
             merged = {name: each for base in reversed(bases) for name, each in base.items()}

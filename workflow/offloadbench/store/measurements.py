@@ -20,7 +20,7 @@ from offloadbench.store.records import (
     read_record,
     synthesis_file,
 )
-from offloadbench.store.result import OK, SKIPPED, UNFINISHED, Result, column_of
+from offloadbench.store.result import FAILED, OK, SKIPPED, UNFINISHED, Result, column_of
 from offloadbench.store.run import Run
 from offloadbench.store.samples import latest_attempt, read_samples
 
@@ -48,7 +48,9 @@ def _read(run: Run, planned: PlannedCell, targets: Mapping[str, str]) -> Measure
     attempt = latest_attempt(run, planned.id) if planned.inputs else None
     if attempt and attempt.inputs != planned.inputs:
         attempt = None
-    rounds = read_samples(run, attempt) if attempt and attempt.status in (OK, "running") else {}
+    rounds = (
+        read_samples(run, attempt, basis) if attempt and attempt.status in (OK, "running") else {}
+    )
     busy = None
     if basis.is_timed:
         rounds = dict(counting(cell, rounds))
@@ -112,7 +114,9 @@ def _with_state(
     if attempt:
         row = replace(row, attempt=attempt.name, environment=attempt.environment)
     if planned.skipped:
-        return replace(row, status=SKIPPED, reason=planned.skipped)
+        return replace(
+            row, status=FAILED if planned.has_failed else SKIPPED, reason=planned.skipped
+        )
     if attempt and attempt.status != "running":
         return replace(row, status=attempt.status, reason=attempt.reason, stopped=attempt.stopped)
     if planned.inputs:

@@ -29,6 +29,11 @@ class Attempt(BaseModel):
     status: Literal["running", "ok", "skipped", "failed"] = "running"
     reason: str | None = None
     stopped: Literal["converged", "budget", "deterministic", "once"] | None = None
+    # What its rounds were taken with, if it is timed. The first release stored none of these.
+    seed: int | None = None
+    budget: float | None = None
+    # Round -> the hash of its sample's file, once it has ended.
+    hashes: dict[int, str] | None = None
 
 
 class Observed(BaseModel):
@@ -47,6 +52,8 @@ class PlannedCell(BaseModel):
     # False for a cell that the study does not ask for, but another rests on.
     asked: bool = True
     skipped: str | None = None
+    # Whether that reason is a failure, as a dead machine is.
+    has_failed: bool | None = None
     # As in its attempt, if it has samples of its own.
     inputs: str | None = None
     simulations: list[str] = []
@@ -92,8 +99,14 @@ class Manifest(BaseModel):
     confirms: str | None = None
     # The tools that printed its figures, where we measured none.
     imported: list[str] | None = None
+    # What the import left out, merged or doubted.
+    warnings: list[str] | None = None
     study: dict[str, Any]
     seed: int
+    # The budgets that its samples were taken with, where they are several.
+    budgets: list[float] | None = None
+    # Of summary.csv, once that is written, so that a cut one can be told.
+    rows: int | None = None
     machines: dict[str, Facts]
     boards: dict[str, dict[str, Any]]
     # The boards that are PCIe cards, and so stand beside any host's CPU.
@@ -138,20 +151,22 @@ def read_json(file: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(file.read_bytes()))
     except (OSError, TypeError, ValueError):
-        raise _damaged(file) from None
+        raise Damaged(file) from None
 
 
 def read_record(file: Path, model: type[R]) -> R:
     try:
         return model.model_validate_json(file.read_bytes())
     except (OSError, ValueError):
-        raise _damaged(file) from None
+        raise Damaged(file) from None
 
 
-def _damaged(file: Path) -> BadInput:
-    return BadInput(
-        f"{file} is damaged or missing. Restore it, or move it away and run the study again."
-    )
+class Damaged(BadInput):
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"{file} is damaged or missing. Restore it, or move it away and run the study again."
+        )
+        self.file = file
 
 
 class _Format(BaseModel):

@@ -49,6 +49,15 @@ class Run:
         return self.folder / "summary.csv"
 
     @property
+    def pasted(self) -> Path:
+        """The text that an import read."""
+        return self.folder / "imported.txt"
+
+    @property
+    def tables(self) -> list[Path]:
+        return sorted(self.folder.glob("*.csv"))
+
+    @property
     def report(self) -> Path:
         """Beside results/, or inside a run that has been moved out of it."""
         if self.folder.parent.name != RESULTS.name:

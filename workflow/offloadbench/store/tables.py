@@ -7,16 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel
+
 from offloadbench.kinds.engines import engine_kind
 from offloadbench.kinds.evidence import OPENINGS, Evidence, Note
 from offloadbench.spec.cell import HP
-from offloadbench.store.result import Result, Speedup
+from offloadbench.store.result import Figure, Result, Speedup
 
 if TYPE_CHECKING:
     import pandas as pd
 
 from offloadbench.errors import BadInput
-from offloadbench.store.records import Synthesis, check_format
+from offloadbench.store.records import Synthesis, read_manifest_as
 from offloadbench.store.run import Run, write_atomically
 
 _TEXT, _WHOLE, _REAL = "str", "Int64", "float64"
@@ -173,9 +175,16 @@ def read_table(
     return table[wanted] if wanted else table
 
 
+class _Written(BaseModel):
+    rows: int | None = None
+
+
 def read_summary(run: Run) -> "pd.DataFrame":
-    check_format(run)
-    return read_table(run, run.summary.name, SUMMARY_COLUMNS)
+    written = read_manifest_as(run, _Written).rows or 0
+    summary = read_table(run, run.summary.name, SUMMARY_COLUMNS)
+    if len(summary) < written or "cell" not in summary or summary["cell"].isna().any():
+        raise BadInput(f"{run.summary} is cut short. {rewrite(run)}")
+    return summary
 
 
 def read_results(run: Run) -> Iterator[Result]:
@@ -197,3 +206,15 @@ def read_results(run: Run) -> Iterator[Result]:
         yield replace(
             row, kind=kind, notes=tuple(notes), evidence=row.evidence and Evidence(row.evidence)
         )
+
+
+def read_speedups(run: Run, rows: Sequence[Result]) -> Iterator[Speedup]:
+    """The rows of speedups.csv, between those of summary.csv."""
+    table = read_table(run, "speedups.csv", SPEEDUP_COLUMNS).astype(object)
+    main = {row.cell: row for row in rows if row.is_main}
+    for line in table.where(table.notna(), None).to_dict("records"):
+        if (own := main.get(line["cell"])) and (over := main.get(line["baseline_cell"])):
+            numbers = (line[name] for name in ("speedup", "ci_low", "ci_high", "n"))
+            figure = replace(Figure(*numbers), evidence=own.evidence, against=over.evidence)
+            figure = figure.noting(*own.notes)
+            yield Speedup(**vars(own.having(figure)), own=own, over=over, paired=line["paired"])

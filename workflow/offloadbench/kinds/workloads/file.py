@@ -1,5 +1,6 @@
 """The workload `file`: from one file to another, until the second is on its storage."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -119,6 +120,13 @@ class File(Workload):
         each_sample = 1 if cell.output else self.repeats(cell, guesses)
         outputs = 0 if cell.op in ("digest", "read") else samples * each_sample
         return (cell.size or 0) * (outputs + (2 if cell.op == "decrypt" else 1))
+
+    def buffer_bytes(self, cell: Cell) -> int:
+        """As pipeline_open() allocates them."""
+        if not (cell.size and cell.chunk):
+            return 0
+        overlapped = min(cell.depth or 0, math.ceil(cell.size / cell.chunk))
+        return (overlapped or cell.workers or 1) * min(cell.chunk, cell.size)
 
     def simulations(self, cell: Cell) -> list[Cell]:
         cell = replace(cell, folder="disk", cache="warm", mode="blocking", depth=None)

@@ -153,6 +153,10 @@ class Workload(ABC):
     def bytes_written(self, cell: Cell, guesses: TimeEstimates, samples: int) -> float:
         return 0
 
+    def buffer_bytes(self, cell: Cell) -> int:
+        """The agent's memory, where a study can make that large."""
+        return 0
+
     def core_cycles(self, cell: Cell) -> float:
         """About how many one request takes in hardware."""
         size = cell.size or 0

@@ -130,7 +130,7 @@ def _drawings(results: Results, rows: list[Result]) -> dict[str | None, list[Pla
             bars = part[start : start + BARS_A_FIGURE]
             plans[bars[0].machine].append(partial(_bars, results, bars))
     if rows[0].metric == "latency":
-        for facet in facets([row for row in rows if row.is_measured]):
+        for facet in facets([row for row in rows if row.is_measured and row.percentiles]):
             plans[facet[0].machine].append(partial(_distribution, results, facet))
     return plans
 
