@@ -14,10 +14,11 @@ from offloadbench.cli.regress import accept, regress
 from offloadbench.history.alarms import by_cause, judge, news, suspects
 from offloadbench.history.night_summary import junit, markdown
 from offloadbench.history.stored_runs import read_history
+from offloadbench.scheduling.republish import republish
 from offloadbench.store.night import night_file
 from offloadbench.store.records import read_manifest, write_record
 from offloadbench.store.result import UNFINISHED
-from offloadbench.store.run import DASHBOARD, RESULTS
+from offloadbench.store.run import DASHBOARD, RESULTS, find_run
 from offloadbench.store.tables import SYNTHESIS_COLUMNS
 from synthetic import Lab, sink_cell
 
@@ -143,6 +144,15 @@ def test_nights_of_the_first_format_give_the_same_alarms(folder, capsys):
     shutil.unpack_archive(Path(__file__).with_name("format-1-nights.tar.gz"), RESULTS)
     found = [(e["run"][-2:], e["accepted"], *e["also_changed"]) for e in entries(capsys, status=1)]
     assert found == [(".6", None, "agent"), *[(".2", "for timing", "design")] * 2]
+
+
+def test_a_report_leaves_a_pruned_night_of_format_1_in_the_history(folder):
+    shutil.unpack_archive(Path(__file__).with_name("format-1-nights.tar.gz"), RESULTS)
+    run = find_run("nightly-2026-12-26.2")
+    stored = {file: file.read_bytes() for file in run.folder.iterdir()}
+    assert "the page is drawn from them" in republish(run)
+    assert {file: file.read_bytes() for file in run.folder.iterdir()} == stored
+    assert "aes-256-ctr" in run.report.read_text()
 
 
 def test_one_more_lut_counts_and_a_design_that_the_night_did_not_reach_does_not(lab, capsys):

@@ -42,8 +42,23 @@ def german(value):
     return f"{value:,}".translate(str.maketrans(",.", ".,"))
 
 
+def wide(delimiter=",", number=str, extra=None):
+    lines = [("Date", *LEVELS), ("better", *(levels[2] for levels in LEVELS.values()))]
+    lines += [
+        (str(day), *(number(levels[n >= 20]) for levels in LEVELS.values()))
+        for n, day in enumerate(DAYS)
+    ]
+    more = [extra[0], "", *[extra[1]] * len(DAYS)] if extra else [""] * len(lines)
+    return "".join(delimiter.join([*a, b]) + "\n" for a, b in zip(lines, more, strict=True))
+
+
 SAVED_AS = {
     "clean": text(),
+    "wide": wide(),
+    "wide and german": "\ufeffDate;of each night\r\n" + wide(";", german),
+    "wide with notes": wide(extra=("note", "as usual")),
+    "wide with commits": wide(extra=("commit", "1234e56")),
+    "wide and joined": wide() + wide(),
     "german": text(delimiter=";", day="{:%d.%m.%Y}".format, number=german),
     "semicolons and points": text(delimiter=";"),
     "quoted commas": text(number=lambda value: f'"{german(value)}"'),
@@ -108,6 +123,9 @@ def test_a_fault_is_named_with_its_line(rows, message):
 def test_a_file_that_is_no_history_is_refused(monkeypatch):
     for content, message in [
         (b"day,name,speed\n", "no header"),
+        (text().replace("series,value", "name,speed").encode(), "'name' may name the series"),
+        (wide().replace("sha", "AES").encode(), "two columns are named aes"),
+        (wide().replace("80.5", "80.5x3", 1).encode(), "line 3"),
         (text().encode("utf-16"), "UTF-8"),
     ]:
         FILE.write_bytes(content)

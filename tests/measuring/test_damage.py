@@ -47,7 +47,7 @@ def finish():
     return offloadbench.load("study")
 
 
-def test_a_run_that_is_damaged_at_random_is_mended_or_the_file_is_named(folder):
+def test_a_run_that_is_damaged_at_random_is_mended_or_the_file_is_named(folder, capsys):
     write_study(RIVALS)
     whole = finish()
     shutil.copytree(folder, kept := folder.with_name(f"{folder.name}-whole"), symlinks=True)
@@ -61,8 +61,8 @@ def test_a_run_that_is_damaged_at_random_is_mended_or_the_file_is_named(folder):
         DAMAGES[how](file)
         try:
             assert not schedule().is_current, (file, how)
-        except BadInput as refusal:
-            assert f"{file} is damaged" in str(refusal)
+        except SystemExit:
+            assert f"{file} is damaged" in capsys.readouterr().err
             file.unlink()
         # Mending draws a page, which takes a second.
         if turn < len(kinds):

@@ -95,9 +95,11 @@ def bomb():
         ("matrix: " + "[" * 30 + "]" * 30, "nested over 20 deep"),
         ("matrix: &loop [*loop]", "nested over"),
         (bomb(), "over 300,000 values"),
+        (f"title: &a {'x' * 100_000}\nmatrix: [{'*a, ' * 5000}]", "over 4 MiB of text"),
+        (f"title: &a {'x' * 100_000}\nmatrix: [{'{*a : 1}, ' * 5000}]", "over 4 MiB of text"),
         (STUDY.replace("AES", "Größe").encode("cp1252"), "UTF-8"),
     ],
-    ids=["long", "cells", "very deep", "deep", "loop", "aliases", "encoding"],
+    ids=["long", "cells", "very deep", "deep", "loop", "aliases", "texts", "keys", "encoding"],
 )
 def test_input_past_a_limit_is_refused(content, message):
     with pytest.raises(BadInput, match=message):

@@ -140,5 +140,5 @@ def test_memory_is_checked_in_the_plan(monkeypatch):
     write_study({**FILE, "size": "1 MiB"})
     assert plan().batches
     write_study({**FILE, "size": "128 MiB"})
-    with pytest.raises(BadInput, match=r"too little memory.* needs 134 MB, and 100 MB is free"):
+    with pytest.raises(BadInput, match=r"too little memory.* needs 134.2 MB, and 100.0 MB is"):
         plan()
