@@ -265,6 +265,8 @@ def as_measured(name, machine):
 
 def test_a_boards_run_gives_back_the_costs_that_it_was_made_with():
     sweep = {**BOTH, "workload": ["sink", "latency"], "size": [64, 4096, "256 KiB"]}
+    # The driver passes over the cache once for each copy, so only this tells the two costs apart.
+    sweep["engine"] = [*BOTH["engine"], "passthrough"]
     unseen = {**BOTH, "workload": "file", "size": "1 MiB", "folder": "tmpfs"}
     board = {"copy": 4.5, "kernel_code": 2.1}
     truth, usual = (rate(forecast(unseen, costs=c), engine="aes-pipelined") for c in (board, {}))
