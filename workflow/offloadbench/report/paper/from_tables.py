@@ -1,6 +1,6 @@
 """The page of a run whose samples are gone. It shows what the tables hold, and no more."""
 
-from offloadbench.report.blocks import Row, Table, flagged
+from offloadbench.report.blocks import Row, Section, Table, flagged
 from offloadbench.report.exhibits import write_page
 from offloadbench.report.paper.workloads import workload_sections
 from offloadbench.report.results import Results
@@ -32,13 +32,12 @@ def write_report_from_tables(results: Results) -> None:
             if row.cell not in shown
         ],
     )
-    blocks = (block for section in sections for block in section.blocks)
-    exhibits = [*(block for block in blocks if not isinstance(block, str)), rest]
+    sections += [Section("Other cells", [rest])] if rest.rows else []
     write_page(
         results.run.report,
         "from_tables.html",
-        exhibits,
+        [block for section in sections for block in section.blocks],
         name=results.run.name,
         manifest=results.manifest,
-        exhibits=exhibits,
+        sections=sections,
     )
