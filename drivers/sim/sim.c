@@ -18,7 +18,7 @@ struct sim {
     struct sim_bench bench;
     struct accel_sim_tally tally;
     /* Two copies, like a cache and the DRAM behind it: a missing sync gives wrong data. */
-    uint8_t cpu_view[MEMORY_BYTES], device_view[MEMORY_BYTES];
+    _Alignas(uint64_t) uint8_t cpu_view[MEMORY_BYTES], device_view[MEMORY_BYTES];
 };
 
 static uint32_t sim_read(struct accel_transport *transport, uint32_t offset)

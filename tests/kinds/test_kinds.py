@@ -1,5 +1,6 @@
 """A new kind is one file and one line, and an unknown one raises."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +49,9 @@ def with_toys(folder, monkeypatch):
     for toy, place in places.items():
         shutil.copy(TOYS / f"{toy}.py", package / place / "toy.py")
         registry = package / place / "__init__.py"
-        registry.write_text(registry.read_text().replace("__name__, [", '__name__, ["toy", ', 1))
+        registry.write_text(
+            re.sub(r"__name__,\s+\[", r'\g<0>"toy", ', registry.read_text(), count=1)
+        )
     shutil.copy(TOYS / "workload.c", "checkout/drivers/agent/workloads/toy.c")
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
 

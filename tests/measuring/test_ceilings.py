@@ -63,7 +63,7 @@ def test_a_stage_never_stops_a_run_for_want_of_space(monkeypatch):
     def room_for_a_megabyte(machine, found, cell):
         return "too little disk space" if cell.folder and cell.size > 2**20 else None
 
-    monkeypatch.setattr(planning, "lack_of_space", room_for_a_megabyte)
+    monkeypatch.setattr(planning, "lack_of_room", room_for_a_megabyte)
     summary = measure(CTR | {"workload": "file"}, ceilings=True)
     assert set(summary.status) == {"ok"}
     assert stages().loc["storage write", "reason"] == "too little disk space"

@@ -22,7 +22,7 @@ NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 # What a wide file may call its times.
 _TIMES = ("time", "date", "timestamp")
 # A commit's hash is no series, even where it has only digits.
-_LABELS = {"commit", "hash", "sha", "revision", "version", "build", "run", "id", ""}
+_LABELS = {"commit", "revision", "version", "build", "run", "id", ""}
 _NUMBER = re.compile(
     r"[^\w]?[\d.,'\u2019 ]*\d[\d.,'\u2019 ]*(?:e[-+]?\d+)?(?:\W+\S*| ?[a-zµ/]{1,5})?", re.I
 )
