@@ -1,6 +1,7 @@
 """What the report says of packets under a load."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -72,11 +73,14 @@ def test_a_forecast_follows_the_port_the_batch_the_keys_and_the_associated_data(
 def test_with_no_cpu_time_the_forecasts_queue_is_the_simulations():
     """The formula and the agent keep the same rules, though they share no code."""
     free = {name: {"value": 1e-9} for name in ("user_code", "register_read", "register_write")}
-    write_lab(zedboard={"target": "zedboard", "forecast": True}, here={"target": "local"})
+    # A clock that a Zynq can make exactly, as a simulation does.
+    Path("targets").mkdir()
+    Path("targets/slow.yaml").write_text("extends: zedboard\nfabric: {clock_mhz: 50}")
+    write_lab(zedboard={"target": "slow", "forecast": True}, here={"target": "local"})
     entry = (
         GATEWAY | BEST | {"engine": "aes-gcm", "size": 1400, "load": "1 Gbit/s", "batch": [1, 8]}
     )
-    measure(entry, costs=free)
+    measure(entry | {"board": "slow"}, costs=free)
     summary = offloadbench.load("study")
     for metric in ("latency", "latency_p99"):
         ours, simulated = (

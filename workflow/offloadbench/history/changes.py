@@ -10,7 +10,7 @@ import ruptures
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, special
 
-from offloadbench.history.noise import Values, local_noise, neighbours_noise, rounding_noise
+from offloadbench.history.noise import Values, local_noise, rounding_noise
 
 # One odd night is a spike, however large.
 MIN_POINTS = 2
@@ -24,8 +24,8 @@ LAB_CHANCE = 0.01
 _PENALTY = 10
 # In standard deviations of the noise.
 _SPIKE, _EXCURSION = 2, 3
-# A level whose own points differ so many times more than the noise has a noise of its own.
-_RESTLESS = 4
+# A short level, with a few points around it, has a noise of its own if that is so many times more.
+_SHORT, _AROUND, _RESTLESS = 20, 4, 2.5
 # A short series cannot show how far a night leans on the last. With so many it is half believed.
 _HALF_BELIEVED = 32
 
@@ -70,12 +70,11 @@ def find_changes(values: Values, least_percent: float, told: Collection[int] = (
     unit = 1e-9 * float(np.abs(values).max())
     logarithms, least_noise = np.arcsinh(values / unit), rounding_noise(values)
     noise = local_noise(logarithms, least_noise)
-    calm = _without_excursions(logarithms, noise, told)
-    points = _without_spikes(calm, noise)
+    points = _without_spikes(_without_excursions(logarithms, noise, told), noise)
     bounds = _proposed(points, noise)
     # The weakest goes first, since its two levels then merge and its neighbours change.
     while len(bounds) > 2:
-        changes = _Levels(points, calm, noise, least_noise, bounds, unit).changes()
+        changes = _Levels(points, logarithms, noise, least_noise, bounds, unit).changes()
         weak = [change for change in changes if not _holds(change, len(values), least_percent)]
         if not weak:
             return changes
@@ -123,7 +122,7 @@ def _without_excursions(points: Values, noise: Values, told: Collection[int]) ->
         is_away = np.r_[False, side * (points - medians) > _EXCURSION * noise, False]
         for first, end in np.flatnonzero(np.diff(is_away)).reshape(-1, 2):
             if end - first >= MIN_POINTS and not any(first <= point < end for point in told):
-                calm[first:end] = medians[first:end]
+                calm[first:end] = np.median(calm[max(0, first - 2 * MAX_EXCURSION) : first])
     return calm
 
 
@@ -147,13 +146,13 @@ class _Levels:
     def __init__(
         self,
         points: Values,
-        with_spikes: Values,
+        as_given: Values,
         noise: Values,
         least_noise: Values,
         bounds: list[int],
         unit: float,
     ) -> None:
-        self._points, self._with_spikes = points, with_spikes
+        self._points, self._as_given = points, as_given
         self._bounds, self._unit = bounds, unit
         weights, starts = noise**-2, bounds[:-1]
         means = np.add.reduceat(points * weights, starts) / np.add.reduceat(weights, starts)
@@ -191,9 +190,14 @@ class _Levels:
         points, mean = self._points[level], self._mean(level)
         n, variance = len(points), len(points) / float((1 / self._variances[level]).sum())
         # Noise that has only just grown is not yet a stretch of its own.
-        own = neighbours_noise(self._with_spikes[level]) ** 2 if n > 1 else 0
-        if own > _RESTLESS**2 * float(self._variances[level].max()):
-            variance = own
+        if MIN_POINTS < n < _SHORT:
+            # The distances within it and just outside, but not those across its two ends.
+            first, end, raw = level.start, level.stop, self._as_given
+            parts = raw[max(0, first - _AROUND) : first], raw[level], raw[end : end + _AROUND]
+            # For Gaussian noise, their mean is 1.13 standard deviations.
+            own = float(np.mean(np.abs(np.concatenate([*map(np.diff, parts)])))) / 1.13
+            if own**2 > _RESTLESS**2 * variance:
+                variance = own**2
         # One of only two points may be a spike, so the nearer must show the change alone.
         if n <= MIN_POINTS:
             n, mean = 1, float(points[np.abs(points - other).argmin()])

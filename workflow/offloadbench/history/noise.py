@@ -24,7 +24,7 @@ _PENALTY = 14
 _MARGIN = 3
 
 
-def neighbours_noise(points: Values) -> float:
+def _neighbours_noise(points: Values) -> float:
     """For Gaussian noise, the median distance between neighbours is 0.95 standard deviations."""
     return float(np.median(np.abs(np.diff(points)))) / 0.95
 
@@ -57,14 +57,14 @@ def local_noise(logarithms: Values, least: Values) -> Values:
     """One standard deviation for each stretch in which it stays about the same."""
     floor = max(float(np.median(least)), _LEAST_NOISE)
     bounds = [0, len(logarithms) - 1]
-    if len(logarithms) > 2 * _STRETCH:
+    if len(logarithms) > 4 * _STRETCH:
         # A spike makes two long distances, and chance a short one. The median of five hides both.
         distances = ndimage.median_filter(np.abs(np.diff(logarithms)), 5)
         spread = np.log(np.maximum(distances, floor))
         search = ruptures.KernelCPD(kernel="linear", min_size=_STRETCH)
         bounds = [0, *search.fit_predict(spread - spread.mean(), pen=_PENALTY)]
     while True:
-        own = [max(neighbours_noise(logarithms[a : b + 1]), floor) for a, b in pairwise(bounds)]
+        own = [max(_neighbours_noise(logarithms[a : b + 1]), floor) for a, b in pairwise(bounds)]
         ratios = np.abs(np.diff(np.log(own)))
         if not len(ratios) or ratios.min() >= np.log(_LEAST_RATIO):
             break
