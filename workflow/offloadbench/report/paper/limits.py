@@ -36,7 +36,8 @@ def limit_advice(results: Results) -> Iterator[Claim]:
     rows = [each.ratio.own for each in results.answers]
     if not rows:
         sound = (row for row in results.speed_rows if row.is_sound and row.path not in AFTER)
-        crypto = (row for row in sound if row.algorithm not in (None, NONE))
+        # Under a load, the rate is the one that was offered.
+        crypto = (row for row in sound if row.algorithm not in (None, NONE) and not row.load)
         rows = [
             max(own, key=lambda row: (bool(row.fabric), not row.rests_on_simulation, row.value))
             for own in group(crypto, lambda row: row.workload).values()
