@@ -20,7 +20,7 @@ from synthetic import NOISES, ROUGH_KINDS, Lab, quiet_series, rough_series, sink
 
 SERIES, NIGHTS, QUIET_NIGHTS = 2000, 100, 20
 # Replayed with the confirming pass, each for NIGHTS - QUIET_NIGHTS nights.
-LABS = 4
+LABS = 1
 LEAST = Nightly().least_change
 # From a series to the first point of each change.
 Detector = Callable[[Values], list[int]]

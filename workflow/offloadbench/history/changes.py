@@ -25,7 +25,7 @@ _PENALTY = 10
 # In standard deviations of the noise.
 _SPIKE, _EXCURSION = 2, 3
 # A short level, with a few points around it, has a noise of its own if that is so many times more.
-_SHORT, _AROUND, _RESTLESS = 20, 4, 2.5
+_SHORT, _AROUND, _RESTLESS = 20, 4, 2
 # A short series cannot show how far a night leans on the last. With so many it is half believed.
 _HALF_BELIEVED = 32
 
@@ -194,10 +194,14 @@ class _Levels:
             # The distances within it and just outside, but not those across its two ends.
             first, end, raw = level.start, level.stop, self._as_given
             parts = raw[max(0, first - _AROUND) : first], raw[level], raw[end : end + _AROUND]
-            # For Gaussian noise, their mean is 1.13 standard deviations.
-            own = float(np.mean(np.abs(np.concatenate([*map(np.diff, parts)])))) / 1.13
+            distances = np.sort(np.abs(np.concatenate([*map(np.diff, parts)])))
+            # An excursion gives only two long ones. Gaussian noise has a mean of 1.13 deviations.
+            own = float(np.minimum(distances, distances[-min(3, len(distances))]).mean()) / 1.13
             if own**2 > _RESTLESS**2 * variance:
                 variance = own**2
+        # A series that was once noisier may have become so again.
+        if n <= MAX_EXCURSION:
+            variance = max(variance, float(self._variances.max()))
         # One of only two points may be a spike, so the nearer must show the change alone.
         if n <= MIN_POINTS:
             n, mean = 1, float(points[np.abs(points - other).argmin()])

@@ -19,9 +19,9 @@ _STRETCH = 8
 # And so many times more or less noise than the next.
 _LEAST_RATIO = 3
 # For PELT, on the logarithms of the distances between neighbours.
-_PENALTY = 14
+_PENALTY = 10
 # Where the noise changes is known only to within so many points.
-_MARGIN = 3
+_MARGIN = 4
 
 
 def _neighbours_noise(points: Values) -> float:
