@@ -77,6 +77,8 @@ enum accel_status accel_read_counters(struct accel *device, struct accel_counter
 enum accel_status accel_measure_clock(struct accel *device, uint64_t *hz);
 /* ACCEL_TIMEOUT if the end of a request does not end a sleep. Not for a transport that polls. */
 enum accel_status accel_try_interrupt(struct accel *device);
+/* Drops all work, and resets the engines. */
+enum accel_status accel_reset(struct accel *device);
 
 enum accel_algorithm {
     ACCEL_LOOPBACK,
@@ -90,6 +92,19 @@ enum accel_algorithm {
     ACCEL_SHA256,
     ACCEL_HMAC_SHA256, /* a key of any length */
     ACCEL_MODEXP,      /* key: an odd modulus, then the exponent, big-endian and equally long */
+    /* Any algorithm, on a core of the user's in the adapter. See accel_foresee(). */
+    ACCEL_DESCRIBED_CIPHER,
+    ACCEL_DESCRIBED_DIGEST,
+};
+
+/* How a digest's message is filled to whole blocks, for a core that takes nothing else. */
+enum accel_padding { ACCEL_PADDING_NONE, ACCEL_PADDING_SHA2, ACCEL_PADDING_SHA3 };
+
+/* What the driver cannot know of a described core's algorithm. */
+struct accel_described {
+    unsigned number; /* its place among the variant's */
+    size_t iv_bytes, result_bytes, block_bytes;
+    enum accel_padding padding;
 };
 
 #define ACCEL_TAG_BYTES 16
@@ -99,6 +114,7 @@ struct accel_key {
     bool decrypt;
     const uint8_t *bytes;
     size_t length;
+    const struct accel_described *described; /* for those two; it must outlive the session */
 };
 
 /* One key. Several sessions may take turns on a device between requests, even in mid-message. */
@@ -110,6 +126,14 @@ void accel_session_close(struct accel_session *session);
 
 /* False where the CPU finishes the output or reads it from registers, and for digests. */
 bool accel_has_sink(const struct accel_session *session);
+
+/*
+ * A described core is told of a message before it begins: its length, and when decrypting an AEAD,
+ * its tag. It has the engine to itself until it ends. Each piece of a cipher's but the last is a
+ * multiple of accel_piece_bytes().
+ */
+void accel_foresee(struct accel_session *session, uint64_t length, const uint8_t *tag);
+size_t accel_piece_bytes(const struct accel_session *session);
 
 /* Starts a message. `iv` is NULL where the algorithm has none. */
 enum accel_status accel_begin(struct accel_session *session, const uint8_t *iv,

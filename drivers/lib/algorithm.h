@@ -7,7 +7,7 @@
 
 #include "accel.h"
 
-#define ACCEL_MAX_IV_BYTES 16
+#define ACCEL_MAX_IV_BYTES 32
 #define ACCEL_MAX_RESULT_BYTES 64
 #define ACCEL_INLINE_ASSOCIATED_BYTES ((size_t)16)
 /* The longest block of which a part can be submitted. */
@@ -37,6 +37,7 @@ struct accel_session {
     /* Set by `open`; zero otherwise. */
     uint16_t command;   /* the engine's command_i for the message's bytes */
     size_t block_bytes; /* at most 4096 */
+    size_t piece_bytes; /* a long request is cut at a multiple of this, if not of a block */
     size_t iv_bytes;
     size_t result_bytes;   /* of the digest or tag */
     uint32_t quiet_cycles; /* the longest that the engine works without moving a byte, if > 1000 */

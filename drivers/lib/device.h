@@ -108,11 +108,11 @@ static inline size_t accel_round_up(size_t length, size_t unit)
     return (length + unit - 1) / unit * unit;
 }
 
-/* The most whole blocks that fit in a request, in bytes. */
+/* The most whole pieces that fit in a request, in bytes. */
 static inline size_t accel_request_bytes(const struct accel_session *session)
 {
     size_t room = session->device->buffer_bytes;
-    return room - room % session->block_bytes;
+    return room - room % session->piece_bytes;
 }
 
 /*

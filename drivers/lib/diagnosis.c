@@ -1,4 +1,4 @@
-/* What bringing a board up needs to know. Both leave the engines reset. */
+/* What bringing a board up needs to know. All leave the engines reset. */
 #include "device.h"
 
 #include <string.h>
@@ -7,7 +7,7 @@
 #define INTERRUPT_PATIENCE_NS 2000000000u
 #define SETTLING_NS 10000000u
 
-static enum accel_status start_afresh(struct accel *device)
+enum accel_status accel_reset(struct accel *device)
 {
     accel_drain(device);
     memset(device->owners, 0, sizeof device->owners);
@@ -32,7 +32,7 @@ static uint32_t cycles_so_far(const struct accel *device)
 
 enum accel_status accel_measure_clock(struct accel *device, uint64_t *hz)
 {
-    enum accel_status status = start_afresh(device);
+    enum accel_status status = accel_reset(device);
     if (status)
         return status;
     /* With no input this never ends, and each of its cycles is counted. */
@@ -52,7 +52,7 @@ enum accel_status accel_measure_clock(struct accel *device, uint64_t *hz)
 
 enum accel_status accel_try_interrupt(struct accel *device)
 {
-    enum accel_status status = start_afresh(device);
+    enum accel_status status = accel_reset(device);
     if (status)
         return status;
     accel_write(device, SHELL_INTERRUPT, SHELL_INTERRUPT_ENABLE);

@@ -49,6 +49,8 @@ static enum accel_status open_in_slot(struct accel *device, const struct accel_k
     session->ops = ops;
     session->slot = slot;
     enum accel_status status = ops->open(session);
+    if (!session->piece_bytes)
+        session->piece_bytes = session->block_bytes;
     if (!device->has_rings)
         session->key_slots = 0;
     if (status)

@@ -269,7 +269,7 @@ static bool start(struct cipher *cipher, bool decrypts, const uint8_t *key, size
     cipher->held = 0;
     if (cipher->has_key && (key || decrypts != cipher->decrypts)) {
         hardware_close(&cipher->session);
-        struct accel_key wanted = {kind->algorithm, decrypts, cipher->key, kind->key_bytes};
+        struct accel_key wanted = {kind->algorithm, decrypts, cipher->key, kind->key_bytes, NULL};
         cipher->session = hardware_session(&wanted);
         cipher->software_has_key = false;
     }

@@ -25,7 +25,7 @@ static bool design_has(enum accel_algorithm algorithm, size_t key_bytes)
     static const uint8_t key[SHORTEST_MODEXP_KEY_BYTES] = {[15] = 1};
     struct accel_session *session = NULL;
     for (int decrypt = 0; decrypt < 2 && !session; decrypt++)
-        session = hardware_session(&(struct accel_key){algorithm, decrypt, key, key_bytes});
+        session = hardware_session(&(struct accel_key){algorithm, decrypt, key, key_bytes, NULL});
     bool has = session;
     hardware_close(&session);
     return has;

@@ -1,11 +1,17 @@
 // Wraps one Verilated design for the C transport. It is compiled into the design's library.
 #include "model.h"
 
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <new>
+#include <sstream>
 
 #include "Vaccel_top.h"
+#include "console.h"
+#ifdef WAVEFORM
+#include "verilated_vcd_c.h"
+#endif
 
 namespace
 {
@@ -15,10 +21,17 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bus words are copied a
 constexpr unsigned bus_bytes = sizeof(Vaccel_top::m_axi_rdata);
 constexpr unsigned slave_error = 2;
 constexpr unsigned write_back = 0xf;
+// Until the reset has reached a core, its registers hold anything, and it may complain of that.
+constexpr uint64_t powering_up_cycles = 4;
 
 struct Design {
     VerilatedContext context;
     std::unique_ptr<Vaccel_top> top;
+    uint64_t cycle = 0;
+    bool has_ended = false;
+#ifdef WAVEFORM
+    VerilatedVcdC waveform;
+#endif
 
     Design()
     {
@@ -26,10 +39,39 @@ struct Design {
         context.randReset(2);
         context.randSeed(1);
         context.threads(1);
+        take_arguments();
         top = std::make_unique<Vaccel_top>(&context);
+#ifdef WAVEFORM
+        context.traceEverOn(true);
+        top->trace(&waveform, 99);
+        waveform.open(std::getenv("OFFLOADBENCH_WAVEFORM"));
+#endif
         top->s_axil_wstrb = 0xf;
         top->s_axil_bready = top->s_axil_rready = 1;
         top->m_axi_rid = top->m_axi_bid = 0;
+    }
+
+    // For $value$plusargs, one on each line.
+    void take_arguments()
+    {
+        const char *given = std::getenv("OFFLOADBENCH_PLUSARGS");
+        std::istringstream lines(given ? given : "");
+        context.commandArgs(0, static_cast<const char **>(nullptr));
+        for (std::string line; std::getline(lines, line);) {
+            const char *argument = line.c_str();
+            context.commandArgsAdd(1, &argument);
+        }
+    }
+
+    void set_clock(bool level)
+    {
+        top->clk_i = level;
+        top->eval();
+#ifdef WAVEFORM
+        waveform.dump(10 * cycle + 5 * level);
+        // The agent ends at a fault without a word to us.
+        waveform.flush();
+#endif
     }
 };
 
@@ -90,15 +132,25 @@ void destroy(void *design)
     delete static_cast<Design *>(design);
 }
 
-void tick(void *design, sim_pins *pins)
+// A design that has ended answers nothing, like a fabric that has lost its configuration.
+void tick(void *given, sim_pins *pins)
 {
-    Vaccel_top &top = *static_cast<Design *>(design)->top;
-    drive(top, *pins);
-    top.clk_i = 0;
-    top.eval();
-    top.clk_i = 1;
-    top.eval();
-    sample(top, *pins);
+    Design &design = *static_cast<Design *>(given);
+    if (design.has_ended)
+        return;
+    try {
+        Verilated::threadContextp(&design.context);
+        drive(*design.top, *pins);
+        design.set_clock(false);
+        if (design.cycle <= powering_up_cycles)
+            design.context.fatalOnError(design.cycle == powering_up_cycles);
+        design.set_clock(true);
+        design.cycle++;
+        sample(*design.top, *pins);
+    } catch (const SimulationEnded &) {
+        design.has_ended = true;
+        *pins = sim_pins{};
+    }
 }
 
 } // namespace

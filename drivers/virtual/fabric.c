@@ -73,7 +73,7 @@ static void run_turn(void)
         stalled_until_ms = bench.memory.faults.stall_percent = 0;
     uint32_t status = sim_bench_access(&bench, false, SHELL_STATUS, 0);
     /* Without a DMA, the driver's own accesses are the clock, as they are in a simulation. */
-    running = has_dma && status & (WORK | SHELL_STATUS_DRAINING);
+    running = has_dma && status != SIM_NO_ANSWER && status & (WORK | SHELL_STATUS_DRAINING);
     for (int i = 0; i < CYCLES_A_TURN; i++)
         sim_bench_tick(&bench);
 }

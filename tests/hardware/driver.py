@@ -75,6 +75,7 @@ class Key(ctypes.Structure):
         ("decrypt", c_bool),
         ("bytes", c_char_p),
         ("length", c_size_t),
+        ("described", c_void_p),
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from offloadbench.build.cache import require
-from offloadbench.build.design import find_sources
+from offloadbench.build.sources import find_sources
 from offloadbench.build.synthesis import find_tool
 
 pytestmark = pytest.mark.slow
@@ -24,7 +24,7 @@ PARTS = {
 
 def prove(folder, part, with_fault=False):
     module, right, wrong = PARTS[part]
-    files = [*find_sources(module), PROOFS / f"{part}_proof.sv"]
+    files = [*find_sources({module: {}}), PROOFS / f"{part}_proof.sv"]
     sources = [Path(shutil.copy(each, folder)) for each in files]
     if with_fault:
         text = (folder / f"{module}.sv").read_text()

@@ -5,8 +5,9 @@ from pydantic import ValidationError
 
 from offloadbench import paths
 from offloadbench.build.cache import require, run_tool
-from offloadbench.build.design import TOP, Design, code_hash, find_sources
+from offloadbench.build.design import TOP, Design
 from offloadbench.build.registers import Window, generated_files, load_windows
+from offloadbench.build.sources import code_hash, find_sources
 from offloadbench.errors import BadInput, OffloadbenchError
 from offloadbench.spec.variant import BUS_WIDTHS, Variant, load_variant, variant_names
 
@@ -47,13 +48,13 @@ def test_every_file_of_rtl_is_in_a_variant_and_so_is_linted():
     used = {file for name in variant_names() for file in Design.of(load_variant(name), 64).sources}
     files = {*paths.HDL.rglob("*.sv"), *paths.HDL.rglob("*.svh")}
     # tests/vendor lints the boards' own, and test_soft_cpu.py the soft CPU's.
-    used |= set(find_sources("soft_cpu"))
+    used |= set(find_sources({"soft_cpu": {}}))
     assert used == {file for file in files if not file.is_relative_to(paths.HDL / "boards")}
 
 
 def test_a_missing_module_or_an_odd_bus_is_bad_input():
     with pytest.raises(BadInput, match=r"no absent_engine\.sv"):
-        find_sources("absent_engine")
+        find_sources({"absent_engine": {}})
     with pytest.raises(BadInput, match="no 48-bit bus"):
         Design.of(bare_shell(), 48)
 

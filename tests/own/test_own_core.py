@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from offloadbench.build import synthesis
-from offloadbench.build.design import find_sources
+from offloadbench.build.sources import find_sources
 from offloadbench.errors import BadInput
 from support.running import measure, row, rows
 
@@ -53,7 +53,7 @@ def test_sources_are_found_by_module_wherever_they_lie():
     )
     Path("cores/widths.vh").write_text("localparam W = 8;")
     Path("cores/misc.sv").write_text("module helper; endmodule")
-    found = {file.name for file in find_sources("top")}
+    found = {file.name for file in find_sources({"top": {}})}
     assert found >= {"My_Top.sv", "widths.vh", "misc.sv", "aes_sbox.sv"}
     assert "small_chacha.sv" not in found
 
@@ -69,4 +69,4 @@ def test_sources_are_found_by_module_wherever_they_lie():
 def test_a_missing_or_doubled_module_is_named(text, module, message):
     Path("cores/other.v").write_text(text)
     with pytest.raises(BadInput, match=message):
-        find_sources(module)
+        find_sources({module: {}})

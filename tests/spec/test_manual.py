@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from offloadbench import paths
+from offloadbench.documents.document import read_document
 from offloadbench.kinds.workloads import UNITS
 from offloadbench.plan.skip_reasons import skip_reason
-from offloadbench.spec.document import read_document
 from offloadbench.spec.lab import Access, Nightly, load_lab, this_machine
 from offloadbench.spec.target import Target
 from offloadbench.store import tables

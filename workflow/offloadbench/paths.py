@@ -24,6 +24,11 @@ def lab() -> Path:
     return Path(os.environ.get(_LAB, "")).resolve()
 
 
+def in_lab(name: str) -> str:
+    """As `lab() / name`, for those who ask too often to make a Path."""
+    return f"{os.environ.get(_LAB) or os.getcwd()}/{name}"  # noqa: PTH109
+
+
 def use_lab(file: Path | None) -> None:
     """The lab folder is that of the lab file. Without one, it is the working folder."""
     os.environ.pop(_LAB, None)

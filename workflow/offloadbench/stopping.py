@@ -17,6 +17,16 @@ def say(text: str) -> None:
         os.write(2, f"{text}\n".encode())
 
 
+def kill_tree(child: int) -> None:
+    """A process that we started, with all that it has started."""
+    import psutil
+
+    root = psutil.Process(child)
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.Error):
+            process.kill()
+
+
 def stop_on_signals(seconds: float, first: Callable[[], None] = lambda: None) -> None:
     """Raises KeyboardInterrupt once, so that the program tidies up. It has `seconds` for that."""
 

@@ -1,12 +1,12 @@
-"""Takes a lock, and says for whom it waits if that takes long."""
+"""Says what it is waiting for, if that takes long."""
 
 import fcntl
 import os
 import re
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,13 +18,23 @@ def lock_or_say(descriptor: int, how: int, reason: str) -> None:
     try:
         fcntl.flock(descriptor, how | fcntl.LOCK_NB)
     except BlockingIOError:
-        notice = threading.Timer(PATIENCE_SECONDS, lambda: _say(_holders(descriptor), reason))
-        notice.daemon = True
-        notice.start()
-        try:
+        with _if_slow(lambda: _say(_holders(descriptor), reason)):
             fcntl.flock(descriptor, how)
-        finally:
-            notice.cancel()
+
+
+def saying_if_slow(text: str) -> AbstractContextManager[None]:
+    return _if_slow(lambda: print(text, file=sys.stderr, flush=True)) if text else nullcontext()
+
+
+@contextmanager
+def _if_slow(say: Callable[[], None]) -> Iterator[None]:
+    notice = threading.Timer(PATIENCE_SECONDS, say)
+    notice.daemon = True
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()
 
 
 @cache

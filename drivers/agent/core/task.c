@@ -25,17 +25,17 @@ static const struct task algorithms[] = {
     ALGORITHM_ROWS,
 };
 
-static const struct task *find_algorithm(const char *name)
+struct task task_named(const char *name)
 {
     for (size_t i = 0; i < sizeof algorithms / sizeof *algorithms; i++)
         if (!strcmp(algorithms[i].algorithm, name))
-            return &algorithms[i];
+            return algorithms[i];
     fail("there is no algorithm %s", name);
 }
 
 struct task task_from_options(void)
 {
-    struct task task = *find_algorithm(option_text("algorithm"));
+    struct task task = task_named(option_text("algorithm"));
     task.decrypt = !strcmp(option_text("op"), "decrypt");
     task.key_bytes = option_hex("key", task.key, sizeof task.key);
     static uint8_t associated[MAX_ASSOCIATED_BYTES];
@@ -60,17 +60,17 @@ void task_iv_after(const struct task *task, const uint8_t *first, uint64_t offse
     }
 }
 
-size_t pad(uint8_t *bytes, size_t length)
+size_t pad(const struct task *task, uint8_t *bytes, size_t length)
 {
-    size_t padding = AES_BLOCK_BYTES - length % AES_BLOCK_BYTES;
+    size_t padding = task->block_bytes - length % task->block_bytes;
     memset(bytes + length, (int)padding, padding);
     return length + padding;
 }
 
-size_t unpad(const uint8_t *bytes, size_t length)
+size_t unpad(const struct task *task, const uint8_t *bytes, size_t length)
 {
     size_t padding = length ? bytes[length - 1] : 0;
-    bool valid = padding >= 1 && padding <= AES_BLOCK_BYTES && padding <= length;
+    bool valid = padding >= 1 && padding <= task->block_bytes && padding <= length;
     for (size_t i = 1; valid && i <= padding; i++)
         valid = bytes[length - i] == padding;
     if (!valid)

@@ -10,6 +10,7 @@
 #include "algorithms.h"
 
 #define AES_BLOCK_BYTES 16
+/* Of the AEADs that Linux has. */
 #define TAG_BYTES 16
 #define MAX_ASSOCIATED_BYTES 256
 #define NOT_IN_DRIVER (-1)
@@ -19,7 +20,7 @@ enum chaining { CHAINING_NONE, CHAINING_CBC, CHAINING_BIG_ENDIAN_128, CHAINING_L
 
 struct task {
     const char *algorithm;
-    const char *hmac_digest, *linux_name; /* NULL where it has none */
+    const char *hmac_digest, *linux_name, *openssl_name; /* NULL where it has none */
     uint32_t cryptodev_number;
     int driver_id; /* an `enum accel_algorithm` */
     enum chaining chaining;
@@ -35,13 +36,15 @@ struct task {
     size_t key_bytes, iv_bytes, associated_bytes;
 };
 
+/* With no key, and to encrypt. */
+struct task task_named(const char *algorithm);
 struct task task_from_options(void);
 
 /* The IV with which a counter mode goes on, `offset` bytes of whole blocks after `first`. */
 void task_iv_after(const struct task *task, const uint8_t *first, uint64_t offset, uint8_t *iv);
 
 /* Both take the end of a message, and return its new length. Padding needs room for a block. */
-size_t pad(uint8_t *bytes, size_t length);
-size_t unpad(const uint8_t *bytes, size_t length);
+size_t pad(const struct task *task, uint8_t *bytes, size_t length);
+size_t unpad(const struct task *task, const uint8_t *bytes, size_t length);
 
 #endif

@@ -10,9 +10,9 @@
 
 static const struct engine *const engines[] = {
     &passthrough_engine,     &openssl_engine,       &afalg_engine,  &cryptodev_engine,
-    &plugin_provider_engine, &plugin_engine_engine, &stream_engine,
+    &plugin_provider_engine, &plugin_engine_engine, &stream_engine, &own_c_engine,
 #ifdef AGENT_DRIVES
-    &direct_engine,          &provider_engine,      &relay_engine,
+    &direct_engine,          &provider_engine,      &relay_engine,  &described_engine,
 #endif
 };
 

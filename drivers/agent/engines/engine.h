@@ -17,6 +17,8 @@ struct session {
     /* Set by whoever decrypts an AEAD: the kernel needs it before the message is over. */
     const uint8_t *expected_tag;
     const struct rings *rings; /* NULL where messages go one at a time */
+    /* Set before `begin`, for an engine that `foresees`. */
+    uint64_t message_bytes;
 };
 
 /* A whole message of a cipher, under its session's key. */
@@ -41,6 +43,7 @@ struct rings {
 
 struct engine {
     const char *name;
+    bool foresees; /* it needs `message_bytes` and `expected_tag` before a message begins */
     struct session *(*open)(const struct task *task);
     void (*close)(struct session *session);
     void (*begin)(struct session *session, const uint8_t *iv);
@@ -56,6 +59,8 @@ struct engine {
     void (*wait)(struct session *session);
     /* Does what `begin`, one `submit` and `finish` would, with less work. */
     bool (*run_message)(const struct packet *packet);
+    /* Starts a message, and resets the simulated fabric that many cycles later. */
+    void (*interrupt)(const struct packet *packet, uint32_t cycles);
     /* Where a TLS server finds its algorithms. */
     OSSL_LIB_CTX *(*open_for_tls)(void);
     uint64_t (*now_ns)(void);
@@ -66,7 +71,7 @@ struct engine {
 extern const struct engine passthrough_engine, openssl_engine, modexp_engine;
 extern const struct engine afalg_engine, cryptodev_engine, direct_engine, provider_engine;
 extern const struct engine relay_engine, plugin_provider_engine, plugin_engine_engine;
-extern const struct engine stream_engine;
+extern const struct engine stream_engine, own_c_engine, described_engine;
 
 /* These are of the engine that the option `engine` names. The time is simulated where it is. */
 struct session *session_open(const struct task *task);

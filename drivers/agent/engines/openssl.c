@@ -16,11 +16,13 @@ struct evp_session {
 
 static EVP_CIPHER_CTX *open_cipher(const struct task *task, struct evp_source from)
 {
-    EVP_CIPHER *cipher = EVP_CIPHER_fetch(from.library, task->algorithm, from.query);
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(from.library, task->openssl_name, from.query);
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     need_openssl(cipher && context, "find the cipher");
     if (task->key_bytes != (size_t)EVP_CIPHER_get_key_length(cipher))
         fail("the key does not suit %s", task->algorithm);
+    if (task->iv_bytes != (size_t)EVP_CIPHER_get_iv_length(cipher))
+        fail("OpenSSL's %s has another size of IV", task->openssl_name);
     need_openssl(EVP_CipherInit_ex(context, cipher, from.engine, task->key, NULL, !task->decrypt),
                  "set the key");
     /* The agent pads, so that every engine does the same work. */
@@ -32,10 +34,12 @@ static EVP_CIPHER_CTX *open_cipher(const struct task *task, struct evp_source fr
 
 static EVP_MD_CTX *open_digest(const struct task *task, struct evp_source from)
 {
-    EVP_MD *digest = EVP_MD_fetch(from.library, task->algorithm, from.query);
+    EVP_MD *digest = EVP_MD_fetch(from.library, task->openssl_name, from.query);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     need_openssl(digest && context && EVP_DigestInit_ex(context, digest, from.engine),
                  "find the digest");
+    if (task->result_bytes != (size_t)EVP_MD_get_size(digest))
+        fail("OpenSSL's %s has another size of digest", task->openssl_name);
     EVP_MD_free(digest);
     return context;
 }
@@ -122,15 +126,15 @@ static void submit(struct session *session, const uint8_t *in, uint8_t *out, siz
         need_openssl(false, "process the bytes");
 }
 
-static bool finish_aead(EVP_CIPHER_CTX *cipher, bool decrypt, uint8_t *tag)
+static bool finish_aead(EVP_CIPHER_CTX *cipher, const struct task *task, uint8_t *tag)
 {
     uint8_t nothing[AES_BLOCK_BYTES];
-    int written;
-    if (decrypt)
-        return EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_TAG, TAG_BYTES, tag) > 0 &&
+    int written, tag_bytes = (int)task->result_bytes;
+    if (task->decrypt)
+        return EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_TAG, tag_bytes, tag) > 0 &&
                EVP_CipherFinal_ex(cipher, nothing, &written);
     need_openssl(EVP_CipherFinal_ex(cipher, nothing, &written) &&
-                     EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_GET_TAG, TAG_BYTES, tag) > 0,
+                     EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_GET_TAG, tag_bytes, tag) > 0,
                  "make the tag");
     return true;
 }
@@ -140,7 +144,7 @@ static bool finish(struct session *session, uint8_t *result)
     struct evp_session *evp = (struct evp_session *)session;
     size_t written;
     if (session->task->authenticated)
-        return finish_aead(evp->cipher, session->task->decrypt, result);
+        return finish_aead(evp->cipher, session->task, result);
     if (evp->digest)
         need_openssl(EVP_DigestFinal_ex(evp->digest, result, NULL), "finish the digest");
     if (evp->mac)

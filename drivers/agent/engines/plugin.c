@@ -62,9 +62,9 @@ static OSSL_LIB_CTX *load_provider(void)
 static bool provider_offers(OSSL_LIB_CTX *library, const struct task *task)
 {
     bool is_mac = task->hmac_digest;
-    EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, task->algorithm, NOT_DEFAULT);
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, task->openssl_name, NOT_DEFAULT);
     EVP_MD *digest =
-        EVP_MD_fetch(library, is_mac ? task->hmac_digest : task->algorithm, NOT_DEFAULT);
+        EVP_MD_fetch(library, is_mac ? task->hmac_digest : task->openssl_name, NOT_DEFAULT);
     EVP_MAC *mac = is_mac ? EVP_MAC_fetch(library, "hmac", NOT_DEFAULT) : NULL;
     bool is_offered = cipher || digest || mac;
     EVP_CIPHER_free(cipher);
@@ -98,8 +98,8 @@ static ENGINE *load_engine(void)
 
 static bool engine_offers(ENGINE *engine, const struct task *task)
 {
-    const EVP_CIPHER *cipher = EVP_get_cipherbyname(task->algorithm);
-    const EVP_MD *digest = EVP_get_digestbyname(task->algorithm);
+    const EVP_CIPHER *cipher = EVP_get_cipherbyname(task->openssl_name);
+    const EVP_MD *digest = EVP_get_digestbyname(task->openssl_name);
     return cipher ? ENGINE_get_cipher(engine, EVP_CIPHER_get_nid(cipher)) != NULL
                   : digest && ENGINE_get_digest(engine, EVP_MD_get_type(digest));
 }

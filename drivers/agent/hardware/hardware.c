@@ -5,6 +5,7 @@
 #include "../core/options.h"
 #include "../core/record.h"
 #include "../engines/engine.h"
+#include "sim.h"
 #include "transport.h"
 
 static struct accel *device;
@@ -34,6 +35,13 @@ struct accel *hardware(void)
     need_driver(accel_open(transport, &device), "open the device");
     need_design(accel_build_hash(device));
     return device;
+}
+
+void hardware_reset_in(uint32_t cycles)
+{
+    if (!has_option("model"))
+        fail("only a simulation can be reset in mid-message");
+    accel_sim_inject(transport, &(struct accel_sim_faults){.reset_cycle = cycles});
 }
 
 uint64_t hardware_now_ns(void)

@@ -9,6 +9,9 @@ struct accel *hardware(void);
 /* Fails with the driver's own reason, unless `status` is success. */
 void need_driver(enum accel_status status, const char *what);
 
+/* Resets the simulated fabric that many cycles from now. Zero calls that off. */
+void hardware_reset_in(uint32_t cycles);
+
 /* An engine's hooks. */
 uint64_t hardware_now_ns(void);
 void hardware_clear_counters(void);

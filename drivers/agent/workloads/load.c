@@ -1,9 +1,12 @@
 #include "load.h"
 
 #include "../core/data.h"
+#include "../core/options.h"
 #include "../core/record.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void load_open(struct load *load, size_t piece)
 {
@@ -11,10 +14,16 @@ void load_open(struct load *load, size_t piece)
     load->session = session_open(&load->task);
     load->session->expected_tag = load->result;
     load->piece = piece;
-    load->in = allocate(piece + TAG_BYTES);
-    load->out = allocate(piece + TAG_BYTES);
-    load->last = allocate(piece + TAG_BYTES);
-    generate(load->in, piece, 0);
+    load->in = allocate(piece + MAX_TRAILER_BYTES);
+    load->out = allocate(piece + MAX_TRAILER_BYTES);
+    load->last = allocate(piece + MAX_TRAILER_BYTES);
+    if (has_option("in")) {
+        int file = open_file(option_text("in"), O_RDONLY);
+        read_bytes(file, load->in, piece, 0);
+        close(file);
+    } else {
+        generate(load->in, piece, 0);
+    }
     if (load->task.is_operation)
         for (size_t base = 0; base < piece; base += load->task.block_bytes)
             load->in[base] &= 0x7f; /* below any modulus of full length */
@@ -53,6 +62,8 @@ void run_pass(struct load *load, struct route route)
         return;
     }
     uint64_t request = 1;
+    if (session->engine->foresees)
+        session->message_bytes = load->size * (load->one_message ? load->requests : 1);
     if (load->one_message)
         session->engine->begin(session, load->task.iv);
     /* On a 32-bit CPU, the loop below would add a tenth to a stream of the shortest requests. */

@@ -62,7 +62,7 @@ static void wipe(const struct traffic *traffic)
 {
     memset(traffic->outputs, 0, traffic->output_bytes);
     if (!traffic->flows->task.decrypt)
-        memset(traffic->tags, 0, traffic->count * TAG_BYTES);
+        memset(traffic->tags, 0, traffic->count * MAX_TRAILER_BYTES);
 }
 
 static void check_and_wipe(const struct sample *sample, size_t but_for)
@@ -71,8 +71,9 @@ static void check_and_wipe(const struct sample *sample, size_t but_for)
     for (size_t n = 0; n < traffic->count; n++) {
         const struct packet *packet = &traffic->packets[n];
         const uint8_t *expected = sample->outputs + (packet->out - traffic->outputs);
-        if (n != but_for && (memcmp(packet->out, expected, packet->length) ||
-                             memcmp(packet->tag, sample->tags + n * TAG_BYTES, TAG_BYTES)))
+        if (n != but_for &&
+            (memcmp(packet->out, expected, packet->length) ||
+             memcmp(packet->tag, sample->tags + n * MAX_TRAILER_BYTES, MAX_TRAILER_BYTES)))
             fail("wrong output: packet %zu was unfinished or differed from its first run", n + 1);
     }
     wipe(traffic);
@@ -102,7 +103,7 @@ static void show_output(struct sample *sample)
         hash_add(hash, traffic->packets[n].tag, task->result_bytes);
     }
     record_hash("output", hash);
-    size_t tag_bytes = traffic->count * TAG_BYTES;
+    size_t tag_bytes = traffic->count * MAX_TRAILER_BYTES;
     sample->outputs =
         memcpy(allocate(traffic->output_bytes), traffic->outputs, traffic->output_bytes);
     sample->tags = memcpy(allocate(tag_bytes), traffic->tags, tag_bytes);

@@ -97,7 +97,7 @@ static void process_chunk(struct worker *worker, struct slot *slot)
     /* With several workers, each chunk is a message of its own. */
     bool apart = pipeline->shape.workers > 1;
     if (last && task->padded && !task->decrypt)
-        slot->length = pad(slot->bytes, slot->length);
+        slot->length = pad(task, slot->bytes, slot->length);
 
     uint64_t start = engine_now_ns();
     if (apart || !slot->chunk)
@@ -112,7 +112,7 @@ static void process_chunk(struct worker *worker, struct slot *slot)
     worker->cipher_ns += engine_now_ns() - start;
 
     if (last && task->padded && task->decrypt)
-        slot->length = unpad(slot->bytes, slot->length);
+        slot->length = unpad(task, slot->bytes, slot->length);
 }
 
 static void discard_chunk(struct pipeline *pipeline, const struct slot *slot)
@@ -238,12 +238,15 @@ void pipeline_run(struct pipeline *pipeline, const char *in, const char *out,
     pipeline->in = open_file(in, O_RDONLY);
     pipeline->out = out ? open_file(out, O_WRONLY | O_CREAT | O_EXCL) : DISCARD;
     off_t size = lseek(pipeline->in, 0, SEEK_END);
-    off_t tag_bytes = task->authenticated && task->decrypt ? TAG_BYTES : 0;
+    off_t tag_bytes = task->authenticated && task->decrypt ? (off_t)task->result_bytes : 0;
     if (size <= tag_bytes)
         fail("%s holds nothing to work on", in);
     pipeline->body_bytes = size - tag_bytes;
     read_exactly(pipeline, pipeline->result, tag_bytes, pipeline->body_bytes);
     pipeline->chunks = (pipeline->body_bytes - 1) / pipeline->shape.chunk + 1;
+    size_t padding = task->block_bytes - pipeline->body_bytes % task->block_bytes;
+    pipeline->workers->session->message_bytes =
+        pipeline->body_bytes + (task->padded && !task->decrypt ? padding : 0);
     pipeline->next_chunk = 0;
     pipeline->held_ns = pipeline->discarded_bytes = 0;
     for (unsigned i = 0; i < pipeline->shape.depth; i++)
@@ -302,7 +305,7 @@ struct pipeline *pipeline_open(const struct task *task, struct pipeline_shape sh
     pipeline->slots = allocate(shape.depth * sizeof *pipeline->slots);
     pipeline->workers = allocate(shape.workers * sizeof *pipeline->workers);
     for (unsigned i = 0; i < shape.depth; i++)
-        pipeline->slots[i].bytes = allocate(filled + AES_BLOCK_BYTES);
+        pipeline->slots[i].bytes = allocate(filled + MAX_TRAILER_BYTES);
     for (unsigned i = 0; i < shape.workers; i++) {
         pipeline->workers[i] = (struct worker){
             .pipeline = pipeline,

@@ -37,7 +37,7 @@ static void warm_up(struct load *load)
         fail("size, piece and requests must be above zero");
     load_open(load, option_count("piece"));
     load->last_length = load->task.has_output ? (load->size - 1) % load->piece + 1 : 0;
-    option_hex("tag", load->result, TAG_BYTES);
+    option_hex("tag", load->result, MAX_TRAILER_BYTES);
 
     EVP_MD_CTX *hash = hash_new();
     run_pass(load, (struct route){load->out, load->last, .hash = hash});

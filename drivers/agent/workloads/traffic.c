@@ -36,25 +36,29 @@ static bool run_alone(struct session *session, struct task *task, const struct p
     task->associated = packet->associated;
     task->associated_bytes = packet->associated_bytes;
     session->expected_tag = packet->tag;
+    session->message_bytes = packet->length;
     session->engine->begin(session, packet->iv);
     session->engine->submit(session, packet->in, packet->out, packet->length);
     session_wait(session);
     return session->engine->finish(session, packet->tag);
 }
 
-/* What is to be decrypted must have a right tag, so OpenSSL encrypts it first. */
+/* What is to be decrypted must have a right tag, so it is encrypted first: by OpenSSL, if it can.
+ */
 static void seal(struct task task, struct packet packet)
 {
     task.decrypt = false;
     packet.out = packet.in;
-    struct session *sealer = openssl_engine.open(&task);
+    struct session *sealer =
+        task.openssl_name ? openssl_engine.open(&task) : session_open_another(&task);
     run_alone(sealer, &task, &packet);
     sealer->engine->close(sealer);
 }
 
 static size_t room_for(const struct traffic *traffic, size_t length)
 {
-    return (length + (traffic->rings ? 0 : TAG_BYTES) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return (length + (traffic->rings ? 0 : MAX_TRAILER_BYTES) + ALIGNMENT - 1) / ALIGNMENT *
+           ALIGNMENT;
 }
 
 static void free_packets(struct traffic *traffic)
@@ -79,7 +83,7 @@ void traffic_make(struct traffic *traffic, const size_t *sizes, size_t size_coun
     traffic->outputs = in + side;
     traffic->output_bytes = side;
     traffic->packets = allocate(count * sizeof *traffic->packets);
-    traffic->tags = allocate(count * TAG_BYTES);
+    traffic->tags = allocate(count * MAX_TRAILER_BYTES);
     /* Close together, as a queue of packets' headers would be. */
     size_t header_bytes = MAX_IV_BYTES + associated_bytes;
     traffic->headers = allocate(count * header_bytes);
@@ -99,7 +103,7 @@ void traffic_make(struct traffic *traffic, const size_t *sizes, size_t size_coun
                                               in,
                                               in + side,
                                               length,
-                                              traffic->tags + n * TAG_BYTES};
+                                              traffic->tags + n * MAX_TRAILER_BYTES};
         if (flow->task.decrypt)
             seal(flow->task, traffic->packets[n]);
         in += room_for(traffic, length);

@@ -70,10 +70,12 @@ def _best(ratios: list[Speedup], named: str | None) -> Speedup:
         max(own, key=lambda r: (rival(r), r.size, -r.value))
         for own in group(ratios, lambda found: but_for(found, "size_bytes")).values()
     )
-    return max(
-        toughest,
-        key=lambda r: (not r.rests_on_simulation, rival(r), bool(r.verdict), r.size, speed(r)),
-    )
+
+    def standing(r: Speedup) -> tuple[object, ...]:
+        is_proved = not r.about(Topic.UNPROVED_CLOCK)
+        return not r.rests_on_simulation, is_proved, rival(r), bool(r.verdict), r.size, speed(r)
+
+    return max(toughest, key=standing)
 
 
 def cpu_cost(row: Result, beside: Beside) -> Figure | None:

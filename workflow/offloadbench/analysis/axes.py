@@ -5,7 +5,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import TypeVar
 
-from offloadbench.spec.cell import Cell
+from offloadbench.spec.cell import SWEPT_AXES, Cell
 from offloadbench.store.result import Result, column_of
 
 K = TypeVar("K", bound=Hashable)
@@ -21,7 +21,14 @@ def group(rows: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def varying(rows: Sequence[Result], axes: Iterable[str]) -> list[str]:
-    return [axis for axis in axes if len({row.axis(axis) for row in rows} - {None}) > 1]
+    """A variant's own clock or parameters are a value too, beside those that a study sweeps."""
+
+    def values(axis: str) -> set[object]:
+        if axis in SWEPT_AXES:
+            return {row.axis(axis) for row in rows if row.board}
+        return {row.axis(axis) for row in rows} - {None}
+
+    return [axis for axis in axes if len(values(axis)) > 1]
 
 
 def but_for(row: Result, *axes: str) -> tuple[object, ...]:

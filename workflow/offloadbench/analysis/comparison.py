@@ -6,10 +6,11 @@ from dataclasses import replace
 from offloadbench.analysis.axes import but_for, varying
 from offloadbench.analysis.fits import ratio
 from offloadbench.analysis.speedups import better_over_worse
+from offloadbench.spec.cell import DESIGN_AXES
 from offloadbench.store.result import Result, Speedup
 
 # Where no side varies one of these, it is part of the set-up and not of the cell.
-SET_UP_AXES = ("compiler", "board", "fabric", "port", "completion")
+SET_UP_AXES = ("compiler", "board", "fabric", *DESIGN_AXES, "completion")
 
 
 def set_up_axes(sides: Sequence[Sequence[Result]]) -> list[str]:

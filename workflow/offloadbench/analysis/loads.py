@@ -8,7 +8,7 @@ from offloadbench.analysis.axes import but_for, group
 from offloadbench.analysis.breakeven import Beside
 from offloadbench.analysis.fits import is_bounded, span, together
 from offloadbench.kinds.evidence import Topic
-from offloadbench.spec.cell import OPENSSL
+from offloadbench.spec.cell import DESIGN_AXES, OPENSSL
 from offloadbench.store.result import Figure, Result
 
 # In percent of a core. A setting that saves no more than this is not worth a longer delay.
@@ -72,7 +72,7 @@ def reliefs(main_rows: Iterable[Result], beside: Beside, named: str | None) -> l
 
 def best_reliefs(found: Iterable[Relief]) -> list[Relief]:
     """For each machine, traffic and load: of those that take about the least CPU, the quickest."""
-    free = ("engine", "path", "port", "completion", "batch", "board", "fabric", "compiler")
+    free = ("engine", "path", *DESIGN_AXES, "completion", "batch", "board", "fabric", "compiler")
     cases = group((each for each in found if each.over), lambda each: but_for(each.own, *free))
     return list(map(_best, cases.values()))
 

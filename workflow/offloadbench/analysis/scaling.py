@@ -27,7 +27,7 @@ class Scaling:
     steps: list[Step]
 
 
-def design_name(engine: str) -> str:
+def family_name(engine: str) -> str:
     """Variants whose names differ only in `-xN` are one design with N cores."""
     return _CORES.sub("-xN", engine)
 
@@ -41,7 +41,7 @@ def scalings(rows: Sequence[Result]) -> Iterator[Scaling]:
             yield Scaling("workers", _steps([(row.workers or 1, row) for row in series]))
 
     counted = ((int(found[1]), row) for row in rows if (found := _CORES.search(row.engine)))
-    designs = group(counted, lambda each: (design_name(each[1].engine), but_for(each[1], "engine")))
+    designs = group(counted, lambda each: (family_name(each[1].engine), but_for(each[1], "engine")))
     for steps in designs.values():
         if len(steps) > 1:
             yield Scaling("cores", _steps(sorted(steps, key=lambda each: each[0])))

@@ -9,7 +9,8 @@ from offloadbench.analysis.axes import group, varying
 from offloadbench.analysis.fits import ratio
 from offloadbench.kinds.evidence import Evidence
 from offloadbench.kinds.workloads import WORKLOADS
-from offloadbench.spec.cell import FORECAST, REAL
+from offloadbench.spec.cell import DESIGN_AXES, FORECAST, REAL
+from offloadbench.spec.parameters import is_within
 from offloadbench.spec.tunnels import SATURATING
 from offloadbench.store.published import AREA_UNITS, Published
 from offloadbench.store.records import Synthesis
@@ -25,7 +26,7 @@ _PACKET_DEFAULTS = {"aad": 0, "load": SATURATING}
 # What tells the figures of one series apart, other than their size.
 CASE = (
     *("algorithm", "op", "tunnel", "mode", "workers", "clients", "completion"),
-    *("mix", "aad_bytes", "batch", "keys", "load", "port"),
+    *("mix", "aad_bytes", "batch", "keys", "load", *DESIGN_AXES),
 )
 
 
@@ -46,7 +47,13 @@ def _value(row: Result, axis: str) -> object:
 
 def matches(row: Result, selection: Keys) -> bool:
     """An axis that does not apply to the row does not rule it out."""
-    return all(_value(row, axis) in (None, *values) for axis, values in selection.items())
+
+    def has(axis: str, values: list[Any]) -> bool:
+        if axis == "parameters" and row.board:
+            return any(is_within(each, row.parameters) for each in values)
+        return _value(row, axis) in (None, *values)
+
+    return all(has(axis, values) for axis, values in selection.items())
 
 
 def _is_in(row: Result, cells: Keys) -> bool:

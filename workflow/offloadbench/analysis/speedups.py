@@ -9,7 +9,7 @@ from offloadbench.analysis.fits import ratio
 from offloadbench.kinds.engines import BASELINES, ENGINES
 from offloadbench.kinds.evidence import Topic
 from offloadbench.kinds.workloads import WORKLOADS
-from offloadbench.spec.cell import AFTER
+from offloadbench.spec.cell import AFTER, DESIGN_AXES
 from offloadbench.store.result import Figure, Result, Speedup
 
 
@@ -49,7 +49,7 @@ def _baselines(row: Result, rivals: list[Result]) -> Iterator[Result]:
 
 def _named(row: Result, rivals: list[Result], named: str | None) -> list[Result]:
     """Of that engine's cells, the one that is most like this one."""
-    axes = ("fabric", "board", "path", "port", "completion", "compiler")
+    axes = ("fabric", "board", "path", *DESIGN_AXES, "completion", "compiler")
     builds = [other for other in rivals if other.engine == named != row.engine]
     return sorted(builds, key=lambda other: [other.axis(a) != row.axis(a) for a in axes])[:1]
 

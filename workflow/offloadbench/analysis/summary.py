@@ -71,7 +71,7 @@ class Summary:
             row = replace(
                 row, status=lacking.status, reason=lacking.reason, stopped=lacking.stopped
             )
-            yield replace(row, metric=metric, unit=UNITS[metric])
+            yield replace(row, metric=metric, unit=UNITS[metric], failed_in=lacking.cell)
             return
 
         host_figures = self._sampled[host.row.cell] if host and host.row.status == OK else {}
@@ -85,7 +85,7 @@ class Summary:
             row = replace(
                 row, stopped=timed.row.stopped, environment=simulations[0].row.environment
             )
-        warnings = list(self._warnings(row, timed))
+        warnings = [*self._warnings(row, timed), *map(Note.stored, cell.planned.notes or ())]
         strict, loose = self._stage_rates(cell)
         row, strict = replace(row, stage_rates=loose), cell.planned.ceilings | strict
         for metric in filter(figures.__contains__, UNITS):

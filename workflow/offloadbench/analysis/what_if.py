@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import Generic, TypeVar
 
 from offloadbench.analysis.axes import but_for
-from offloadbench.analysis.scaling import design_name
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.analysis.scaling import family_name
+from offloadbench.kinds.algorithms import SHIPPED
 from offloadbench.kinds.engines.hardware import BEAT_BYTES
 from offloadbench.kinds.evidence import Evidence
 from offloadbench.kinds.stages import (
@@ -83,7 +83,7 @@ def what_if(row: Result) -> dict[str, Prediction]:
         MORE_CLOCK: {stage: 2 * rate for stage, rate in now.items()},
         MORE_BUS: now | {BUS: 2 * now[BUS]},
     }
-    algorithm = ALGORITHMS.get(row.algorithm or "")
+    algorithm = SHIPPED.get(row.algorithm or "")
     if algorithm and row.op in algorithm.parallel_ops:
         changes[MORE_CORES] = now | {CORE: 2 * now[CORE]}
     return {name: predict(row, changed) for name, changed in changes.items()}
@@ -98,7 +98,7 @@ def simulated_trials(rows: Sequence[Result]) -> Iterator[tuple[Result, Trial[Res
     for row in rows:
         if row.evidence is Evidence.SIMULATED and row.metric == "throughput" and stages(row):
             design = (
-                design_name(row.engine),
+                family_name(row.engine),
                 but_for(row, "engine", "board", "size_bytes", "machine"),
             )
             designs[design][row.size].append(row)

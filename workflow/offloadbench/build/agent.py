@@ -3,16 +3,18 @@
 import os
 import shlex
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from offloadbench import paths
-from offloadbench.build import cross_openssl
+from offloadbench.build import cross_openssl, own_c
 from offloadbench.build.algorithm_table import algorithm_header
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
 from offloadbench.build.known_answers import check_known_answers
 from offloadbench.errors import MissingTool
+from offloadbench.kinds.algorithms import own_algorithms
+from offloadbench.kinds.algorithms.own import OwnAlgorithm
 from offloadbench.spec.target import ARCHITECTURES, Architecture, is_native
 
 AGENT = paths.DRIVERS / "agent"
@@ -32,6 +34,12 @@ class Toolchain:
     drives: bool = False
     # Only this one has the marks and commands for counting instructions.
     counts: bool = False
+    # Those of the user's that it knows. In software, it has the C of the first.
+    algorithms: tuple[OwnAlgorithm, ...] = ()
+
+    @property
+    def own_c(self) -> tuple[Path, ...]:
+        return self.algorithms[0].c_sources if self.algorithms and not self.drives else ()
 
     @property
     def foreign(self) -> Architecture | None:
@@ -40,8 +48,9 @@ class Toolchain:
         return ARCHITECTURES[self.architecture]
 
 
-def simulation_toolchain() -> Toolchain:
-    return Toolchain(f"{os.environ.get('CC') or 'cc'} -O2", sysroot=Path("/"), drives=True)
+def simulation_toolchain(*algorithms: str | None) -> Toolchain:
+    compiler, own = f"{os.environ.get('CC') or 'cc'} -O2", own_algorithms(*algorithms)
+    return Toolchain(compiler, sysroot=Path("/"), drives=True, algorithms=own)
 
 
 def driver_sources() -> list[Path]:
@@ -150,7 +159,12 @@ def emulator(toolchain: Toolchain) -> list[str]:
 
 def agent_name(toolchain: Toolchain) -> str:
     """The build's name in the cache. Raises MissingTool if it cannot be made here."""
-    return _agent_name(toolchain, _libcrypto(toolchain).exists())
+    plain = replace(toolchain, algorithms=())
+    name = _agent_name(plain, _libcrypto(plain).exists())
+    if not toolchain.algorithms:
+        return name
+    files = own_c.files_read(toolchain.own_c)
+    return f"agent-{source_hash(files, name, algorithm_header(toolchain.algorithms))}"
 
 
 @cache
@@ -166,16 +180,21 @@ def _agent_name(toolchain: Toolchain, has_openssl: bool) -> str:
 
 def ensure_agent(toolchain: Toolchain) -> Path:
     def build(folder: Path) -> None:
-        (folder / "algorithms.h").write_text(algorithm_header(), encoding="utf-8")
+        header = algorithm_header(toolchain.algorithms)
+        (folder / "algorithms.h").write_text(header, encoding="utf-8")
         command = [*compiler_for(toolchain), f"-I{folder}"]
         if toolchain.drives:
             command += ["-DAGENT_DRIVES", *DRIVER_FLAGS]
         if toolchain.counts:
             command.append("-DAGENT_COUNTS")
         sources = [file for file in _sources(toolchain) if file.suffix == ".c"]
+        if toolchain.own_c:
+            sources.append(
+                own_c.compile_apart(compiler_for(toolchain), toolchain.algorithms[0], folder)
+            )
         run_tool([*command, *sources, "-o", folder / "agent", "-lssl", "-lcrypto", "-ldl"])
         if toolchain.foreign:
             check_known_answers([*emulator(toolchain), str(folder / "agent")])
 
     fetch_openssl(toolchain)
-    return ensure_built(agent_name(toolchain), build) / "agent"
+    return ensure_built(agent_name(toolchain), build, "the agent") / "agent"

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from offloadbench import paths
 from offloadbench.build.cache import ensure_built, is_built
-from offloadbench.build.design import Design, code_hash
+from offloadbench.build.design import Design
+from offloadbench.build.sources import code_hash
 from offloadbench.build.vendor_clock import pll_for
 from offloadbench.build.vendor_tools import QUARTUS, Vendor
 from offloadbench.errors import BadInput

@@ -18,8 +18,8 @@ from offloadbench.build.cache import (
     source_hash,
 )
 from offloadbench.build.debian import Archive, mirrors
-from offloadbench.build.design import code_hash
 from offloadbench.build.kernel import Kernel, unpack_headers
+from offloadbench.build.sources import code_hash
 
 FLAVOUR = "armmp"
 PACKAGES = (

@@ -1,4 +1,4 @@
-"""Fetches Debian 12's packages for any architecture, as any user, from this machine's mirrors."""
+"""Fetches Debian's packages for any architecture, as any user, from this machine's mirrors."""
 
 import re
 import shutil
@@ -16,11 +16,11 @@ _DEBIAN_SOURCE = re.compile(
 )
 
 
-def mirrors() -> list[str]:
+def mirrors(release: str = RELEASE) -> list[str]:
     """Each as `URI SUITE`. apt's own list is asked, so that we name no host."""
     listing = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"]
     listed = run_tool([require("apt-get", "apt"), *listing, "Component: main"])
-    found = {f"{uri} {RELEASE}{pocket}" for uri, pocket in _DEBIAN_SOURCE.findall(listed)}
+    found = {f"{uri} {release}{pocket}" for uri, pocket in _DEBIAN_SOURCE.findall(listed)}
     if not found or not KEYRING.exists():
         raise MissingTool(
             f"The virtual board is built from Debian 12, which apt here does not offer. Add "
@@ -32,12 +32,18 @@ def mirrors() -> list[str]:
 class Archive:
     """An apt of our own in `folder`, which believes that nothing is installed."""
 
-    def __init__(self, folder: Path, architectures: Iterable[str] = (), source: bool = False):
+    def __init__(
+        self,
+        folder: Path,
+        architectures: Iterable[str] = (),
+        source: bool = False,
+        release: str = RELEASE,
+    ):
         self._folder = folder
         for part in ("lists/partial", "archives/partial", "none"):
             (folder / part).mkdir(parents=True)
         kind = "deb-src" if source else "deb"
-        sources = (f"{kind} [signed-by={KEYRING}] {mirror} main\n" for mirror in mirrors())
+        sources = (f"{kind} [signed-by={KEYRING}] {mirror} main\n" for mirror in mirrors(release))
         (folder / "sources.list").write_text("".join(sources), encoding="utf-8")
         (folder / "status").touch()
         wanted = list(architectures)

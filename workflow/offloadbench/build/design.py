@@ -1,60 +1,32 @@
-"""Finds a design's sources, and writes the top level that puts a variant's engines in the shell."""
+"""Writes the top level that puts a variant's engines in the shell."""
 
-import hashlib
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from offloadbench import paths
-from offloadbench.build.own_cores import with_own_cores
+from offloadbench.build import adapter
+from offloadbench.build.own_cores import is_own, refuse_our_names
+from offloadbench.build.ports import INPUT, OUTPUT, literal
+from offloadbench.build.sources import code_hash, find_sources, ports_of, settable, tokens
 from offloadbench.errors import BadInput
 from offloadbench.spec.cell import ACP, HP
+from offloadbench.spec.parameters import Parameters
 from offloadbench.spec.variant import BUS_WIDTHS, SHELL_DEFAULTS, Variant
 
 TOP = "accel_top"
 
-_COMMENT = r"//[^\n]*|/\*.*?\*/"
-_TOKEN = re.compile(rf'{_COMMENT}|("(?:\\.|[^"\\\n])*"|\w+|[-+&|^~<>=!*]+|\S)', re.S)
-
-# The socket's ports. The shell has each as engine_NAME, and these once for each slot.
-_SHARED = (
-    "rst_i",
-    *("reg_address_i", "reg_data_i", "command_i", "out_length_i"),
-    *("in_data_i", "in_bytes_i", "in_last_i"),
-)
+# The socket's ports, with their widths. The shell has each as engine_NAME, and these once for
+# each slot.
+_SHARED = {
+    **{"rst_i": 1, "reg_address_i": 10, "reg_data_i": 32, "command_i": 16, "out_length_i": 24},
+    **{"in_data_i": 128, "in_bytes_i": 5, "in_last_i": 1},
+}
 _PER_SLOT = {
     **{"id_o": 8, "features_o": 24, "reg_write_i": 1, "reg_data_o": 32},
     **{"start_i": 1, "busy_o": 1, "setup_o": 1, "starved_o": 1},
     **{"in_valid_i": 1, "in_ready_o": 1, "out_valid_o": 1, "out_ready_i": 1, "out_data_o": 128},
 }
-
-
-def _tokens(text: str) -> list[str]:
-    return [token for token in _TOKEN.findall(text) if token]
-
-
-def code_hash(files: Iterable[Path], *settings: object) -> str:
-    """Hash SystemVerilog or C files, blind to comments and white space, and the settings."""
-    code = [(file.name, _tokens(file.read_text(encoding="utf-8"))) for file in files]
-    return hashlib.sha256(repr((sorted(code), settings)).encode()).hexdigest()[:16]
-
-
-def find_sources(*modules: str) -> list[Path]:
-    """The files of `modules`, and every module and included file that they name."""
-    return with_own_cores(modules, _shipped_sources)
-
-
-def _shipped_sources(*modules: str) -> list[Path]:
-    known = {file.stem: file for file in paths.HDL.rglob("*.sv")}
-    known |= {f'"{file.name}"': file for file in paths.HDL.rglob("*.svh")}
-    found: set[str] = set()
-    waiting = set(modules)
-    while waiting:
-        name = waiting.pop()
-        found.add(name)
-        waiting |= (known.keys() & _tokens(known[name].read_text(encoding="utf-8"))) - found
-    return sorted(known[name] for name in found)
+_HANDSHAKES = ("in_valid_i", "in_ready_o", "out_valid_o", "out_ready_i")
 
 
 @dataclass(frozen=True)
@@ -63,28 +35,41 @@ class Design:
 
     parameters: Mapping[str, int]
     # Module and parameters, by slot.
-    engines: tuple[tuple[str, Mapping[str, int]], ...]
+    engines: tuple[tuple[str, Parameters], ...]
     sources: tuple[Path, ...]
+    # The slots whose streams can be paused, and that say what they wait for.
+    watched: range = range(0)
 
     @classmethod
-    def of(cls, variant: Variant, bus_bits: int, port: str = HP) -> "Design":
+    def of(
+        cls, variant: Variant, bus_bits: int, port: str = HP, for_checks: bool = False
+    ) -> "Design":
         """`bus_bits` is the board's. The variant's own wins."""
         width = variant.bus_bits or bus_bits
         if width not in BUS_WIDTHS:
             raise BadInput(
                 f"The shell has no {width}-bit bus. Set bus_bits to one of {BUS_WIDTHS}."
             )
-        engines = (("loopback_engine", {}), *variant.engines.items())
-        parameters = SHELL_DEFAULTS | variant.parameters | {"BusBits": width, "Slots": len(engines)}
+        ours = ["shell", '"shell_wires.svh"', "loopback_engine"]
+        if core := variant.core:
+            file, parts = adapter.ensure_adapter(variant, for_checks)
+            engines, watched = {adapter.MODULE: Parameters()}, range(0)
+            sources = [*find_sources({core.module: core.parameters}, *ours, *parts), file]
+        else:
+            _check_sockets(variant.engines)
+            engines = {name: settable(name, each) for name, each in variant.engines.items()}
+            watched = range(1, 1 + len(engines) * for_checks)
+            sources = find_sources(variant.engines, *ours, *["check_socket"] * for_checks)
+        slots = (("loopback_engine", {}), *engines.items())
+        parameters = SHELL_DEFAULTS | variant.parameters | {"BusBits": width, "Slots": len(slots)}
         if port == ACP:
             parameters["Coherent"] = 1
-        sources = find_sources("shell", '"shell_wires.svh"', *(module for module, _ in engines))
-        return cls(parameters, engines, tuple(sources))
+        return cls(parameters, slots, tuple(sources), watched)
 
     @property
     def hash(self) -> str:
         """Sixteen hexadecimal digits, which the hardware shows in BUILD_HASH."""
-        return code_hash(self.sources, _tokens(self._top(build_hash="0")))
+        return code_hash(self.sources, tokens(self._top(build_hash="0")))
 
     def write(self, folder: Path) -> list[Path]:
         """Put the top level and a copy of every source in `folder`, and list the modules' files.
@@ -112,14 +97,53 @@ class Design:
             ports = {"clk_i": "clk_i"} | {port: _wire(port) for port in _SHARED}
             for port, bits in _PER_SLOT.items():
                 ports[port] = f"{_wire(port)}[{slot * bits}+:{bits}]"
-            settings = f" #({_connect(parameters)})" if parameters else ""
+            if slot in self.watched:
+                lines += _watch(slot, ports)
+            values = {name: literal(value) for name, value in parameters.items()}
+            settings = f" #({_connect(values)})" if parameters else ""
             lines.append(f"  {module}{settings} u_slot{slot} ({_connect(ports)});")
         return "\n".join([*lines, "endmodule", ""])
 
 
+def _watch(slot: int, ports: dict[str, str]) -> Iterator[str]:
+    """Puts check_socket between the shell and the engine whose `ports` these are."""
+    own = {name: ports[name] for name in ("clk_i", "rst_i", "start_i", "out_length_i")}
+    own["busy_i"] = ports["busy_o"]
+    for port in _HANDSHAKES:
+        own[f"shell_{port}"] = ports[port]
+        own[_reversed(port)] = ports[port] = f"slot{slot}_{port}"
+        yield f"  logic {ports[port]};"
+    yield f"  check_socket u_check{slot} ({_connect(own)});"
+
+
+def _check_sockets(engines: Mapping[str, Parameters]) -> None:
+    refuse_our_names(engines)
+    socket = {"clk_i": 1} | _SHARED | _PER_SLOT
+    for module in filter(is_own, engines):
+        ports = ports_of(module, engines[module]).ports
+        if lacking := [name for name in socket if name not in ports]:
+            more = f", nor {len(lacking) - 1} more of its {len(socket)}" * (len(lacking) > 1)
+            raise BadInput(
+                f"{module} is among a variant's `engines`, but lacks the socket's port {lacking[0]}"
+                f"{more}. For a module with ports of its own, describe it as the variant's `core`: "
+                f"`offloadbench init . --top {module}` drafts that."
+            )
+        for name, bits in socket.items():
+            direction, port = INPUT if name.endswith("_i") else OUTPUT, ports[name]
+            if (port.direction, port.bits) != (direction, bits):
+                raise BadInput(
+                    f"{module}: the socket's {name} is an {direction} of {bits} bits, and yours is "
+                    f"an {port.direction} of {port.bits}. Correct it."
+                )
+
+
+def _reversed(port: str) -> str:
+    return f"{port[:-1]}{'o' if port.endswith('_i') else 'i'}"
+
+
 def _wire(port: str) -> str:
     """The shell's end of an engine's port, which points the other way."""
-    return f"engine_{port[:-1]}{'o' if port.endswith('_i') else 'i'}"
+    return f"engine_{_reversed(port)}"
 
 
 def _connect(values: Mapping[str, object]) -> str:

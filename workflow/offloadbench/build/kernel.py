@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from offloadbench import paths
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
 from offloadbench.build.debian import Archive
-from offloadbench.build.design import code_hash
+from offloadbench.build.sources import code_hash
 from offloadbench.errors import MissingTool
 from offloadbench.spec.target import ARCHITECTURES, is_native
 

@@ -3,13 +3,13 @@
 import subprocess
 
 from offloadbench.errors import OffloadbenchError
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import SHIPPED
 from offloadbench.kinds.algorithms.algorithm import Vector
 
 
 def check_known_answers(agent: list[str]) -> None:
     """Every known answer must come out right, and every cipher's must decrypt again."""
-    for algorithm in ALGORITHMS.values():
+    for algorithm in SHIPPED.values():
         if vector := algorithm.known_answer:
             plain, op = bytes.fromhex(vector.input), algorithm.ops[0]
             output = _crypt(agent, algorithm.name, vector, op, plain)

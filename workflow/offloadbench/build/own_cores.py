@@ -1,14 +1,16 @@
-"""The user's Verilog, from the lab folder's cores/, laid out as the tools take ours."""
+"""The user's Verilog and VHDL, from the lab folder's cores/, laid out as the tools take ours."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from offloadbench import paths
+from offloadbench.build import vhdl
 from offloadbench.build.cache import ensure_built, source_hash
 from offloadbench.errors import BadInput
+from offloadbench.spec.parameters import Parameters
 
 FOLDER = "cores"
 _SOURCES, _HEADERS = (".v", ".sv"), (".vh", ".svh")
@@ -43,13 +45,16 @@ def _read(file: Path, modified: int) -> _Source:
     )
 
 
-def _index() -> dict[str, list[_Source]]:
+def _own_files() -> list[Path]:
+    return sorted(file for file in (paths.lab() / FOLDER).rglob("[!.]*") if file.is_file())
+
+
+def _index(files: Iterable[Path]) -> dict[str, list[_Source]]:
     """By each module that a file declares. One that is included goes by its name in quotes."""
-    files = sorted((paths.lab() / FOLDER).rglob("[!.]*"))
     sources = [
         _read(file, file.stat().st_mtime_ns)
         for file in files
-        if file.suffix in _SOURCES + _HEADERS and file.is_file()
+        if file.suffix.lower() in _SOURCES + _HEADERS
     ]
     included = {name for source in sources for name in source.includes}
     index: dict[str, list[_Source]] = {}
@@ -60,22 +65,53 @@ def _index() -> dict[str, list[_Source]]:
     return index
 
 
-def with_own_cores(modules: Sequence[str], shipped: Callable[..., list[Path]]) -> list[Path]:
-    """The files of `modules`. The user's code may use ours, but ours never uses theirs."""
-    ours = {file.stem for file in paths.HDL.rglob("*.sv")}
-    ours |= {f'"{file.name}"' for file in paths.HDL.rglob("*.svh")}
-    index = _index()
+def _ours() -> set[str]:
+    modules = {file.stem for file in paths.HDL.rglob("*.sv")}
+    return modules | {f'"{file.name}"' for file in paths.HDL.rglob("*.svh")}
+
+
+def is_own(module: str) -> bool:
+    return module in _index(_own_files()) or is_vhdl(module)
+
+
+def is_vhdl(module: str) -> bool:
+    """Its generics are then built into its Verilog, which has no parameters left to set."""
+    return vhdl.entity_file(module, _own_files()) is not None
+
+
+def refuse_our_names(modules: Iterable[str]) -> None:
+    """For those that a shipped design names too, which must never get the user's."""
+    index, ours = _index(_own_files()), _ours()
     for module in modules:
         if module in index and module in ours:
             raise _clash(index[module][0], module)
+
+
+def with_own_cores(
+    modules: Mapping[str, Parameters], beside: Sequence[str], shipped: Callable[..., list[Path]]
+) -> list[Path]:
+    """The files of `modules`, and of ours `beside` them.
+
+    The user's code may use ours, but ours never uses theirs.
+    """
+    files, ours = _own_files(), _ours()
+    index = _index(files)
+    for module, generics in modules.items():
+        if entity := vhdl.entity_file(module, files):
+            if module in index:
+                raise BadInput(
+                    f"Both {entity} and {index[module][0].file} give {module}. Remove one."
+                )
+            index |= _index([vhdl.to_verilog(module, generics, files)])
         if module not in index and module not in ours:
             raise BadInput(
-                f"There is no {module}.sv under {paths.HDL}, and no module {module} in a .v or "
-                f".sv file under {paths.lab() / FOLDER}. Add it there, or correct the name."
+                f"There is no {module}.sv under {paths.HDL}, and no module or entity {module} in a "
+                f".v, .sv, .vhd or .vhdl file under {paths.lab() / FOLDER}. Add it there, or "
+                "correct the name."
             )
     needed = _closure(modules, index, ours)
     own = {name: index[name][0] for name in sorted(needed & index.keys())}
-    files = shipped(*sorted(needed - index.keys()))
+    files = shipped(*sorted({*beside, *needed - index.keys()}))
     for source in own.values():
         for name in sorted(source.declares.keys() & {file.stem for file in files}):
             raise _clash(source, name)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from offloadbench import paths
 from offloadbench.build.cache import ensure_built, require, run_tool
 from offloadbench.build.debian import Archive
-from offloadbench.build.design import code_hash
+from offloadbench.build.sources import code_hash
 from offloadbench.errors import MissingTool
 
 PROGRAM = "qemu-system-arm"

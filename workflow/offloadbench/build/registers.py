@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from offloadbench import paths
-from offloadbench.spec.document import Model, read_document
+from offloadbench.documents.document import Model, read_document
 
 MAPS = paths.HDL / "registers"
 WINDOW_BYTES = 4096

@@ -7,7 +7,7 @@ from pathlib import Path
 from offloadbench import paths
 from offloadbench.build import verilator
 from offloadbench.build.cache import ensure_built, require, run_tool, source_hash
-from offloadbench.build.design import code_hash, find_sources
+from offloadbench.build.sources import code_hash, find_sources
 
 TOP = "soft_cpu"
 SOURCES = paths.DRIVERS / "soft_cpu"
@@ -22,7 +22,7 @@ _FLAGS = (
 def rtl() -> list[Path]:
     """PicoRV32 comes last, since it sets a time scale for whatever follows it."""
     cpu = resources.files("pythondata_cpu_picorv32") / "verilog" / "picorv32.v"
-    return [*find_sources(TOP), Path(str(cpu))]
+    return [*find_sources({TOP: {}}), Path(str(cpu))]
 
 
 @cache

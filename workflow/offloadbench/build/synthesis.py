@@ -16,17 +16,21 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import PositiveFloat
 
 from offloadbench import paths
 from offloadbench.build import design as rtl
 from offloadbench.build import synthesis_reports as reports
 from offloadbench.build.cache import ensure_built, run_tool
+from offloadbench.build.own_cores import refuse_our_names
+from offloadbench.build.ports import literal
+from offloadbench.build.sources import code_hash, find_sources, settable
+from offloadbench.documents.catalogue import named_files
+from offloadbench.documents.document import Model, read_document
 from offloadbench.errors import BadInput, MissingTool, OffloadbenchError
 from offloadbench.names import unknown
-from offloadbench.spec.catalogue import named_files
-from offloadbench.spec.document import Model, read_document
-from offloadbench.spec.variant import Variant, load_variant, variant_names
+from offloadbench.spec.parameters import Parameters
+from offloadbench.spec.variant import Variant, has_declared_cycles, load_variant, variant_names
 
 CORES = paths.HDL / "synthesis"
 # The Zynq's, for a variant that has no width of its own.
@@ -46,8 +50,11 @@ class Core(Model):
     """A file of hdl/synthesis: one module without the shell."""
 
     module: str
-    parameters: dict[str, int] = Field(default_factory=dict)
+    parameters: Parameters = {}
     cycles_per_block: dict[str, PositiveFloat]
+
+    def sources(self) -> list[Path]:
+        return find_sources({self.module: self.parameters})
 
 
 @dataclass(frozen=True)
@@ -64,21 +71,23 @@ def designs() -> list[SynthesisDesign]:
     cores = named_files(CORES, "cores")
     return [
         *(SynthesisDesign(name, "core", _core(name).cycles_per_block) for name in cores),
-        *(
-            SynthesisDesign(name, "variant", _best_cycles(load_variant(name)))
-            for name in variant_names()
-        ),
+        *map(variant_design, variant_names()),
     ]
+
+
+def variant_design(name: str) -> SynthesisDesign:
+    cycles = _best_cycles(load_variant(name)) if has_declared_cycles(name) else {}
+    return SynthesisDesign(name, "variant", cycles)
 
 
 def synthesis_name(design: SynthesisDesign) -> str:
     """Changes with the design's code and parameters, the commands and the tools' versions."""
     flow = (_XC7, _CYCLONEV, _ECP5, _PLACE_AND_ROUTE, _version(_YOSYS), _version(_NEXTPNR))
     if design.scope == "variant":
-        key = rtl.code_hash([], _with_shell(design).hash, flow)
+        key = code_hash([], _with_shell(design).hash, flow)
     else:
         core = _core(design.name)
-        key = rtl.code_hash(rtl.find_sources(core.module), core.module, core.parameters, flow)
+        key = code_hash(core.sources(), core.module, core.parameters, flow)
     return f"{design.scope}-{design.name}-{key}{'' if design.routed else '-area'}"
 
 
@@ -105,7 +114,11 @@ def ensure_timing(design: SynthesisDesign) -> float | None:
 
 
 def _core(name: str) -> Core:
-    return read_document(named_files(CORES, "cores")[name], Core)
+    file = named_files(CORES, "cores")[name]
+    core = read_document(file, Core)
+    if file.parent == CORES:
+        refuse_our_names([core.module])
+    return core
 
 
 def _with_shell(design: SynthesisDesign) -> rtl.Design:
@@ -148,10 +161,10 @@ def _read_commands(design: SynthesisDesign, folder: Path) -> list[str]:
         files, top, parameters = _with_shell(design).write(folder), rtl.TOP, {}
     else:
         core = _core(design.name)
-        files = [Path(shutil.copy(file, folder)) for file in rtl.find_sources(core.module)]
-        top, parameters = core.module, core.parameters
+        files = [Path(shutil.copy(file, folder)) for file in core.sources()]
+        top, parameters = core.module, settable(core.module, core.parameters)
     modules = " ".join(f"{folder.name}/{file.name}" for file in files if file.suffix == ".sv")
-    settings = " ".join(f"-set {name} {value}" for name, value in parameters.items())
+    settings = " ".join(f"-set {name} {literal(value)}" for name, value in parameters.items())
     return [
         f"read_verilog -sv -defer {modules}",
         *([f"chparam {settings} {top}"] if parameters else []),

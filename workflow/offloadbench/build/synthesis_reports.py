@@ -15,7 +15,7 @@ _XC7_LUTS = {
 }
 _XC7: dict[str, Mapping[str, float]] = {
     "xc7_luts": _XC7_LUTS,
-    "xc7_ffs": dict.fromkeys(["FDRE", "FDSE", "FDCE", "FDPE"], 1),
+    "xc7_ffs": dict.fromkeys(["FDRE", "FDSE", "FDCE", "FDPE", "LDCE", "LDPE"], 1),
     "xc7_brams": {"RAMB36E1": 1, "RAMB18E1": 0.5},
     "xc7_dsps": {"DSP48E1": 1},
 }

@@ -58,11 +58,35 @@ def run(
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(help="It need not exist yet.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(help="It need not exist yet.")],
+    top: Annotated[
+        str, typer.Option(metavar="MODULE", help="Draft a variant for this module of FOLDER/cores.")
+    ] = "",
+    algorithm: Annotated[str, typer.Option(help="What it computes. Default: a guess.")] = "",
+) -> None:
     """Write a small lab that runs as it is, with schemas for editors."""
     from offloadbench.cli import lab_folder
 
-    lab_folder.init(folder)
+    lab_folder.init(folder, top, algorithm)
+
+
+@app.command()
+def check(
+    variant: Annotated[str, typer.Argument(help="Its name, or NAME+PARAMETER=VALUE.")],
+    lab: Annotated[str, typer.Option(help="The lab file. Default: ./lab.yaml.")] = "",
+    case: Annotated[Path | None, typer.Option(help="Repeat this case.json alone.")] = None,
+    waveform: Annotated[Path | None, typer.Option(help="Write that case to this .vcd.")] = None,
+) -> None:
+    """Test a variant in simulation. Exits with 1 on a fault, which it shrinks and keeps."""
+    from offloadbench import paths
+    from offloadbench.lab import locks
+
+    paths.use_lab(Path(lab).expanduser() if lab else None)
+    with locks.working():
+        from offloadbench.cli import check as checking
+
+        raise typer.Exit(checking.check(variant, case, waveform))
 
 
 @app.command("list")

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from offloadbench.documents.fields import plain_name
 from offloadbench.errors import BadInput
 from offloadbench.importers.readings import as_cells, store_cells, warnings_about
 from offloadbench.importers.text import MAX_BYTES, read_curves, unused
 from offloadbench.names import fold
 from offloadbench.plan.request import run_named
 from offloadbench.scheduling.publish import publish
-from offloadbench.spec.fields import plain_name
 from offloadbench.store.records import Manifest, write_record
 from offloadbench.store.run import write_atomically
 

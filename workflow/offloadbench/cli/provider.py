@@ -5,12 +5,12 @@ from pathlib import Path
 from offloadbench.build import provider
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.build.openssl_cnf import MachineSettings
+from offloadbench.documents.document import read_document
 from offloadbench.errors import BadInput
 from offloadbench.lab.agent import Agent
 from offloadbench.lab.shell import LocalShell
 from offloadbench.names import fold, unknown
 from offloadbench.spec.cell import DEFAULT_COMPILER
-from offloadbench.spec.document import read_document
 from offloadbench.spec.lab import LOCAL
 from offloadbench.spec.target import (
     DEFAULT_BOARD,

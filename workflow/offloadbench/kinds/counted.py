@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS, SHIPPED
 from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.spec.cell import KERNEL_PATHS, Cell
+from offloadbench.spec.described import PADDINGS, DescribedCore
 from offloadbench.spec.variant import Variant
 
 # A count's name -> how many. Most are instructions, by the kind of code that they are in.
@@ -102,16 +103,18 @@ def software_task(algorithm: str, op: str) -> str:
     return f"{algorithm} {op}" if ALGORITHMS[algorithm].whole_blocks else algorithm
 
 
-def driver_task(algorithm: str) -> str:
+def driver_task(algorithm: str, core: DescribedCore | None = None) -> str:
     """The driver does the same for any key and direction, so one algorithm stands for all."""
-    kind = ALGORITHMS[algorithm].driver_name
-    return next(name for name, each in ALGORITHMS.items() if each.driver_name == kind)
+    own = ALGORITHMS[algorithm]
+    if core:
+        return f"described {own.shape.value}{', padded' * (core.padding != PADDINGS[0])}"
+    return next(name for name, each in SHIPPED.items() if each.driver_name == own.driver_name)
 
 
 def streams(algorithm: str, size: int) -> bool:
     """Whether requests of this size continue one message, where a workload lets them."""
     own = ALGORITHMS[algorithm]
-    return own.shape is Shape.CIPHER and size % own.block_bytes == 0
+    return own.streams and own.shape is Shape.CIPHER and size % own.block_bytes == 0
 
 
 def driver_code(path: str, design: Variant, dma_memory: str) -> str:

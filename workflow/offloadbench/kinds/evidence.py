@@ -42,12 +42,17 @@ class Topic(Enum):
     LIMITED_BY_PACING = auto()
     LIMITED_BY_CLIENTS = auto()
     OVERLOADED = auto()
+    UNPROVED_CLOCK = auto()
+    LOWERED_CLOCK = auto()
 
 
 # Part of the format: in summary.csv, a note that opens so has that topic.
 BUSY_MACHINE, BUSY_PEER, ONLY_A_BOUND = "the machine was busy", "the peer was busy", "only a bound"
 NOT_CARRIED = "the load cannot be carried"
+UNPROVED, LOWERED = "the clock is unproved", "the clock is lowered"
 OPENINGS = {
+    UNPROVED: Topic.UNPROVED_CLOCK,
+    LOWERED: Topic.LOWERED_CLOCK,
     BUSY_MACHINE: Topic.BUSY,
     BUSY_PEER: Topic.BUSY,
     ONLY_A_BOUND: Topic.BOUND,
@@ -58,3 +63,8 @@ OPENINGS = {
 class Note(NamedTuple):
     text: str
     topic: Topic = Topic.CAVEAT
+
+    @classmethod
+    def stored(cls, text: str) -> "Note":
+        topics = (topic for opening, topic in OPENINGS.items() if text.startswith(opening))
+        return cls(text, next(topics, Topic.CAVEAT))

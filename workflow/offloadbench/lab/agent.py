@@ -4,7 +4,7 @@ import hashlib
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -38,6 +38,9 @@ class Agent:
     shell: Shell
     path: str
     variables: Mapping[str, str] = field(default_factory=dict)
+
+    def with_variables(self, more: Mapping[str, str]) -> "Agent":
+        return replace(self, variables={**self.variables, **more})
 
     def arguments(self, options: Mapping[str, object]) -> tuple[list[str], dict[str, str]]:
         """Its words and its variables. Secrets go in those, which other users cannot see."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from offloadbench.build import bitstream, verilator
 from offloadbench.build.agent import Toolchain, simulation_toolchain
 from offloadbench.build.kernel import Kernel
+from offloadbench.kinds.algorithms import own_algorithms
 from offloadbench.kinds.engines import engine_of
 from offloadbench.lab.agent import sha256_of
 from offloadbench.lab.families import family_of
@@ -19,11 +20,12 @@ from offloadbench.store.records import Facts
 
 def toolchain_for(cell: Cell, machine: Machine) -> Toolchain:
     if cell.is_hardware and not machine.drives(cell):
-        return simulation_toolchain()
+        return simulation_toolchain(cell.algorithm)
     target, drives = machine.target, cell.is_hardware or cell.is_host_share
     # A static program can load no plug-in.
     sysroot = target.sysroot or (Path("/") if engine_of(cell).loads_plug_in else None)
-    return Toolchain(cell.compiler or DEFAULT_COMPILER, target.architecture, sysroot, drives)
+    compiler, own = cell.compiler or DEFAULT_COMPILER, own_algorithms(cell.algorithm)
+    return Toolchain(compiler, target.architecture, sysroot, drives, algorithms=own)
 
 
 def kernel_of(machine: Machine) -> Kernel:

@@ -3,12 +3,13 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms.messages import Fault, Probe
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Sample
 from offloadbench.kinds.workloads import workload_of
@@ -16,9 +17,12 @@ from offloadbench.kinds.workloads.job import Job
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import Unreachable
+from offloadbench.measure.diagnosis import diagnosed, explained, is_about_the_output
 from offloadbench.measure.engines import Engine
 from offloadbench.measure.inputs import prepare_job
+from offloadbench.measure.probing import answers_to, fault_from, first_fault
 from offloadbench.measure.rounds import open_attempts, refusing, run_rounds
+from offloadbench.measure.simulation_log import SIMULATION_LOG, simulation_log
 from offloadbench.measure.sites.site import Site
 from offloadbench.measure.tunnels.job import TunnelJob
 from offloadbench.spec.cell import STREAMLINE, Cell
@@ -73,6 +77,9 @@ class _Comparison:
         self.attempts: dict[Cell, Attempt] = {}
         self.engines: dict[Cell, Engine] = {}
         self.options: dict[str, object] = {}
+        # The cells whose use of associated data has been checked, and what simulations printed.
+        self.proved: set[Cell] = set()
+        self.printed: dict[Cell, str] = {}
 
     def persist(self, on_done: Callable[[list[Task], float], None]) -> None:
         while True:
@@ -157,10 +164,45 @@ class _Comparison:
         # Threads need the other CPUs, and what is not timed need not compete for one.
         pin = 1 if job.is_single_threaded and job.sample_ns else None
         options = {**self.options, **engine.options, "pin": pin}
-        sample = self._call(cell, engine.privileged or engine.agent, options)
-        engine_of(cell).prove(cell, sample, job.offloaded_bytes(sample))
-        job.check(sample)
+        place = cell, engine, attempt_folder(self.batch.run, self.attempts[cell])
+        try:
+            with self._agent(cell) as agent:
+                sample = self._call(cell, agent, options)
+            engine_of(cell).prove(cell, sample, job.offloaded_bytes(sample))
+            job.check(sample)
+        except OffloadbenchError as error:
+            if is_about_the_output(error, fault_from(error)) and (probes := job.probes()):
+                raise diagnosed(error, probes, partial(self._fault_in, cell), place) from None
+            raise
+        if cell not in self.proved and engine_of(cell).takes_packets:
+            probes = job.proof_of_associated_data()
+            if probes and (fault := self._fault_in(cell, probes)):
+                raise explained(fault, probes, *place)
+            self.proved.add(cell)
         return sample
+
+    @contextmanager
+    def _agent(self, cell: Cell) -> Iterator[Agent]:
+        engine = self.engines[cell]
+        if not engine.is_simulated:
+            yield engine.privileged or engine.agent
+            return
+
+        def keep(text: str) -> None:
+            self.printed[cell] = self.printed.get(cell, "") + text
+            write_logs(self.batch.run, self.attempts[cell], {SIMULATION_LOG: self.printed[cell]})
+
+        with simulation_log(keep) as variables:
+            yield engine.agent.with_variables(variables)
+
+    def _fault_in(self, cell: Cell, probes: Sequence[Probe]) -> Fault | None:
+        engine, folder = self.engines[cell], self.site.scratch(cell)
+        try:
+            with self._agent(cell) as agent:
+                answers = answers_to(probes, agent, engine.options, engine.agent.shell, folder)
+        except OffloadbenchError as error:
+            return fault_from(error)
+        return first_fault(probes, answers)
 
     def _call(self, cell: Cell, agent: Agent, options: dict[str, object]) -> Sample:
         deadline = self.tasks[cell].deadline

@@ -9,23 +9,28 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
+from offloadbench import paths
 from offloadbench.build.agent import Toolchain, ensure_agent
 from offloadbench.errors import BadInput, OffloadbenchError
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import ALGORITHMS, own_algorithms
 from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
 from offloadbench.kinds.engines.hardware import missing_op
+from offloadbench.kinds.engines.software import lacking_in_c, lacking_in_openssl
 from offloadbench.lab import locks
 from offloadbench.lab.agent import Agent, Skipped
 from offloadbench.lab.shell import LocalShell
 from offloadbench.measure.engines import Engine, simulated_engine, software_engine
 from offloadbench.measure.password import Password, read_salt, write_salt
+from offloadbench.measure.simulation_log import simulation_log
 from offloadbench.names import fold, unknown
-from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, PASSTHROUGH, SOFTWARE, Cell
+from offloadbench.spec.cell import DEFAULT_COMPILER, OPENSSL, OWN_C, PASSTHROUGH, SOFTWARE, Cell
 from offloadbench.spec.target import DEFAULT_BOARD, shipped_boards
-from offloadbench.spec.variant import variant_names
+from offloadbench.spec.variant import load_variant, variant_names
+from offloadbench.store.run import write_atomically
 
 STANDARD_STREAM = Path("-")
 
@@ -42,7 +47,7 @@ def crypt(
     iterations: int | None = None,
 ) -> None:
     engine, name = fold(engine), fold(algorithm)
-    if engine not in (known := [*SOFTWARE, *variant_names()]):
+    if engine not in (known := [*SOFTWARE, OWN_C, *variant_names()]):
         raise BadInput(unknown("engine", engine, known))
     if name not in ALGORITHMS:
         raise BadInput(unknown("algorithm", name, ALGORITHMS))
@@ -62,16 +67,17 @@ def crypt(
                     engine, ALGORITHMS[name], decrypt, *secret.derive(salt, ALGORITHMS[name])
                 )
             with locks.working():
-                ready = _engine(engine)
+                ready = _engine(engine, name)
             words, variables = ready.agent.arguments({**options, **ready.options})
-            done = subprocess.run(
-                [ready.agent.path, "crypt", "deadline=0", *words],
-                stdin=reader,
-                stdout=writer,
-                stderr=subprocess.PIPE,
-                env={**os.environ, **variables},
-                errors="replace",
-            )
+            with simulation_log(partial(_keep_log, engine)) as logging:
+                done = subprocess.run(
+                    [ready.agent.path, "crypt", "deadline=0", *words],
+                    stdin=reader,
+                    stdout=writer,
+                    stderr=subprocess.PIPE,
+                    env={**os.environ, **variables, **logging},
+                    errors="replace",
+                )
             if done.returncode:
                 cause = done.stderr.strip().removeprefix("agent: ") or "the output was closed."
                 hint = " Check the password and --iter too." if secret and decrypt else ""
@@ -79,6 +85,21 @@ def crypt(
     except OSError as error:
         file = source if error.filename == str(source) else destination
         raise BadInput(f"{file}: {error.strerror}. Check the path.") from None
+
+
+def _keep_log(engine: str, text: str) -> None:
+    """Not beside the output, which may be a pipe."""
+    file = paths.cache() / "logs" / f"{engine}.log"
+    write_atomically(file, text)
+    print(f"What the simulation printed is in {file}.", file=sys.stderr)
+
+
+def _lack(engine: str, algorithm: str, op: str) -> str | None:
+    if engine == OWN_C:
+        return lacking_in_c(algorithm)
+    if engine in SOFTWARE:
+        return None if engine == PASSTHROUGH else lacking_in_openssl(algorithm)
+    return missing_op(engine, algorithm, op)
 
 
 def _check_for_password(engine: str, algorithm: Algorithm, key: str, iv: str) -> None:
@@ -94,9 +115,12 @@ def _task(engine: str, algorithm: Algorithm, decrypt: bool, key: str, iv: str) -
     op = "decrypt" if decrypt else algorithm.ops[0]
     if op not in algorithm.ops:
         raise BadInput(f"{algorithm.name} cannot decrypt. Leave out --decrypt.")
-    if engine not in SOFTWARE and (reason := missing_op(engine, algorithm.name, op)):
+    if reason := _lack(engine, algorithm.name, op):
         raise BadInput(reason)
-    key = _hex("--key", key, algorithm.key_lengths, algorithm)
+    lengths = algorithm.key_lengths
+    if engine in variant_names() and load_variant(engine).core:
+        lengths = range(lengths.start, algorithm.key_bytes + 1)
+    key = _hex("--key", key, lengths, algorithm)
     iv = _hex("--iv", iv, range(algorithm.iv_bytes, algorithm.iv_bytes + 1), algorithm)
     if problem := algorithm.key_problem(bytes.fromhex(key)):
         raise BadInput(f"--key: {problem}")
@@ -123,12 +147,12 @@ def _hex(flag: str, text: str, lengths: range, algorithm: Algorithm) -> str:
     return digits
 
 
-def _engine(name: str) -> Engine:
-    if name not in SOFTWARE:
-        return simulated_engine(
-            Cell("file", name, board=DEFAULT_BOARD), shipped_boards()[DEFAULT_BOARD].running(name)
-        )
-    binary = ensure_agent(Toolchain(DEFAULT_COMPILER, sysroot=Path("/")))
+def _engine(name: str, algorithm: str) -> Engine:
+    if name in variant_names():
+        cell = Cell("file", name, algorithm=algorithm, board=DEFAULT_BOARD)
+        return simulated_engine(cell, shipped_boards()[DEFAULT_BOARD].running(name))
+    own = own_algorithms(algorithm)
+    binary = ensure_agent(Toolchain(DEFAULT_COMPILER, sysroot=Path("/"), algorithms=own))
     agent = Agent(LocalShell(), str(binary))
     try:
         return software_engine(Cell("file", name), agent)
@@ -164,21 +188,21 @@ def _writing(destination: Path, hold_back: bool) -> Iterator[IO[bytes]]:
 @contextmanager
 def _replacing(file: Path) -> Iterator[IO[bytes]]:
     """The output has no name until it is whole, so that not even SIGKILL leaves a part."""
-    partial = file.with_name(f".offloadbench-{os.getpid()}.partial")
+    unfinished = file.with_name(f".offloadbench-{os.getpid()}.partial")
     try:
         try:
             descriptor = os.open(file.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
         except OSError:
             # NFS and FAT have no nameless files.
-            descriptor = os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
+            descriptor = os.open(unfinished, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
         with os.fdopen(descriptor, "wb") as stream:
             if file.exists():
                 os.fchmod(descriptor, stat.S_IMODE(file.stat().st_mode))
             yield stream
             stream.flush()
-            if not partial.exists():
+            if not unfinished.exists():
                 # Python follows the link only if given a folder, which this path then ignores.
-                os.link(f"/proc/self/fd/{descriptor}", partial, src_dir_fd=descriptor)
-        partial.replace(file)
+                os.link(f"/proc/self/fd/{descriptor}", unfinished, src_dir_fd=descriptor)
+        unfinished.replace(file)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -26,6 +26,10 @@ class Engine:
     # The same agent as root, where the samples need that.
     privileged: Agent | None = None
 
+    @property
+    def is_simulated(self) -> bool:
+        return "model" in self.options
+
 
 def _options(cell: Cell) -> dict[str, object]:
     return engine_of(cell).agent_options(cell, effective_path(cell))
@@ -59,8 +63,8 @@ def _timing(fabric: Fabric) -> Facts:
 
 def simulated_engine(cell: Cell, fabric: Fabric) -> Engine:
     """`fabric` has the clock and bus that the variant runs with."""
-    binary, settings = ensure_agent(simulation_toolchain()), _timing(fabric)
-    variant = cell.engine
+    binary, settings = ensure_agent(simulation_toolchain(cell.algorithm)), _timing(fabric)
+    variant = cell.design
     options = _options(cell) | {
         "model": verilator.ensure_model(variant, fabric.bus_bits, fabric.port),
         "build_hash": verilator.design_hash(variant, fabric.bus_bits, fabric.port),

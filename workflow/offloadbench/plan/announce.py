@@ -36,6 +36,9 @@ def announce(plan: Plan) -> None:
         console.print(f"To build: {build.what}.")
     if plan.syntheses:
         console.print(f"To synthesise, in minutes each: {', '.join(plan.syntheses)}.")
+    notes = (note for entry in plan.cells.by_cell.values() for note in entry.notes or ())
+    for note in list(dict.fromkeys(notes))[:MAX_NAMED]:
+        console.print(f"{note[0].upper()}{note[1:]}.")
     reasons = Counter(entry.skipped for entry in plan.cells.by_cell.values() if entry.asked)
     del reasons[None]
     for reason, cells in reasons.most_common(MAX_NAMED):

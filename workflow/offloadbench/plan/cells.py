@@ -1,6 +1,5 @@
 """A study's cells as the manifest lists them: what each rests on, and why it cannot run."""
 
-from functools import cache
 from pathlib import Path
 
 from offloadbench.build import soft_cpu, verilator
@@ -9,6 +8,7 @@ from offloadbench.build.board import board_builds
 from offloadbench.build.cache import is_built, require
 from offloadbench.build.kernel import module_code, module_name
 from offloadbench.errors import BadInput, MissingTool
+from offloadbench.kinds.algorithms import own_algorithms
 from offloadbench.kinds.bases import BASES, basis_for
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Evidence
@@ -20,16 +20,17 @@ from offloadbench.lab.probe import Probe
 from offloadbench.measure.artefacts import FabricDesign, kernel_of, toolchain_for
 from offloadbench.measure.external_engines import external_sources
 from offloadbench.measure.once import Once
+from offloadbench.plan.clocks import clock_note
 from offloadbench.plan.forecasts import real_clock, steps_of, swept
 from offloadbench.plan.observations import observations
 from offloadbench.plan.request import Request
 from offloadbench.plan.skip_reasons import skip_reason
 from offloadbench.plan.stage_cells import crossed_by, stages_of
 from offloadbench.plan.steps import NotCounted
-from offloadbench.spec.cell import HP, Cell, short_hash
+from offloadbench.spec.cell import DESIGN_AXES, HP, Cell, short_hash
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import Fabric, all_targets, boards
-from offloadbench.spec.variant import variant_names
+from offloadbench.spec.variant import has_declared_cycles, variant_names
 from offloadbench.store.records import PlannedCell
 
 
@@ -44,12 +45,11 @@ def cards_of(request: Request) -> list[str]:
     return [name for name, target in targets.items() if family_of(target).is_card]
 
 
-@cache
-def _simulation_inputs(variant: str, bus_bits: int, port: str) -> tuple[str, str]:
+def _simulation_hash(variant: str, bus_bits: int, port: str) -> str:
     if not is_built(verilator.model_name(variant, bus_bits, port)):
         require("verilator", "verilator")
         require("c++", "g++")
-    return agent_name(simulation_toolchain()), verilator.simulation_hash(variant, bus_bits, port)
+    return verilator.simulation_hash(variant, bus_bits, port)
 
 
 class PlannedCells:
@@ -77,11 +77,11 @@ class PlannedCells:
 
     def fabric(self, cell: Cell) -> Fabric:
         assert cell.board
-        return self._boards[cell.board].running(cell.engine, cell.port)
+        return self._boards[cell.board].running(cell.design, cell.port, cell.clock_mhz)
 
     def design(self, cell: Cell) -> FabricDesign:
         assert cell.machine
-        return FabricDesign(self._request.machines[cell.machine], cell.engine, self.fabric(cell))
+        return FabricDesign(self._request.machines[cell.machine], cell.design, self.fabric(cell))
 
     def sampled(self) -> list[PlannedCell]:
         """The cells that have samples of their own."""
@@ -136,7 +136,8 @@ class PlannedCells:
     def _simulation_sources(self, cell: Cell) -> object:
         fabric = self.fabric(cell)
         timing = (fabric.clock_mhz, fabric.memory_latency_cycles)
-        return _simulation_inputs(cell.engine, fabric.bus_bits, fabric.port), timing
+        design = self._once(_simulation_hash, cell.design, fabric.bus_bits, fabric.port)
+        return (agent_name(simulation_toolchain(cell.algorithm)), design), timing
 
     def _known_sources(self, cell: Cell) -> object:
         """Cached, since hashing is slow and cells share sources. Returns a MissingTool too."""
@@ -147,7 +148,8 @@ class PlannedCells:
             cell.board,
             effective_path(cell),
             cell.fabric,
-            cell.port,
+            *(getattr(cell, axis) for axis in DESIGN_AXES),
+            own_algorithms(cell.algorithm),
         )
         if key not in self._known:
             try:
@@ -178,6 +180,10 @@ class PlannedCells:
             asked=False,
             skipped=self._skip_reason(cell),
         )
+        if cell.board and cell.machine and not entry.skipped and not entry.emulated:
+            is_ours = cell.is_real and self.design(cell).is_built_here
+            note = clock_note(cell, self._boards[cell.board], is_ours)
+            entry.notes = [note] if note else None
         if entry.skipped or not (basis.is_timed or basis.is_modelled):
             return entry
         if machine and basis.is_priced:
@@ -232,8 +238,9 @@ class PlannedCells:
         if not (cell.is_hardware and cell.algorithm and cell.size):
             return {}
         fabric = self.fabric(cell)
-        core = fabric.clock_mhz / engine_of(cell).cycles_per_byte(cell)
-        return {CORE: core, BUS: fabric.clock_mhz * fabric.bus_bits / 8}
+        core = {CORE: fabric.clock_mhz / engine_of(cell).cycles_per_byte(cell)}
+        bus = {BUS: fabric.clock_mhz * fabric.bus_bits / 8}
+        return core | bus if has_declared_cycles(cell.design) else bus
 
     def _add_stages(self, entry: PlannedCell) -> None:
         cell = entry.cell

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from offloadbench.build import synthesis
 from offloadbench.errors import OffloadbenchError
+from offloadbench.kinds.algorithms import own_algorithms
 from offloadbench.lab import locks
 from offloadbench.lab.shell import Unreachable
 from offloadbench.measure.batch import Batch
@@ -55,6 +56,8 @@ class Synthesise:
             scope=design.scope,
             inputs=synthesis.synthesis_name(design),
             cycles_per_block=dict(design.cycles_per_block),
+            block_bytes={a.name: a.block_bytes for a in own_algorithms(*design.cycles_per_block)}
+            or None,
         )
         with locks.working():
             print(f"Synthesising the {design.scope} {design.name}.", file=sys.stderr)

@@ -206,7 +206,7 @@ class Plan:
         what = f"the agent{' with the driver' if toolchain.drives else ''} for {place}"
         self._need(batch, agent_name(toolchain), Build(what, partial(ensure_agent, toolchain)))
         if cell.is_real and (design := self.cells.design(cell)).is_built_here:
-            what = f"the bitstream of {cell.engine} for {machine.target_name}"
+            what = f"the bitstream of {cell.design} for {machine.target_name}"
             self._need(batch, design.image_name(), Build(what, design.image))
         if cell.tunnel and machine.peer:
             theirs = peer_toolchain(machine.peer)
@@ -220,21 +220,23 @@ class Plan:
         return emulated_task(cell, entry.inputs or "", machine.target.guesses)
 
     def _simulated_batch(self, cell: Cell) -> PlannedBatch:
-        name = f"{SIMULATION}.{cell.engine}.{short_hash(cell.board)[:6]}"
+        name = f"{SIMULATION}.{cell.design}.{short_hash(cell.board)[:6]}"
+        name += f".{cell.clock_mhz:g}" if cell.clock_mhz else ""
         name += f".{cell.port}" if cell.port else ""
         if name not in self.batches and engine_of(cell).is_soft_cpu:
             self.batches[name] = PlannedBatch(SIMULATION, locks.controller(), SoftCpuSite(FABRIC))
         if name not in self.batches:
-            fabric, toolchain = self.cells.fabric(cell), simulation_toolchain()
-            batch = PlannedBatch(SIMULATION, locks.controller(), SimulatedSite(fabric))
+            site = SimulatedSite(self.cells.fabric(cell))
+            self.batches[name] = PlannedBatch(SIMULATION, locks.controller(), site)
+            self._need_model(self.batches[name], cell)
+        if cell.is_hardware:
+            toolchain = simulation_toolchain(cell.algorithm)
             agent = Build("the agent for simulations", partial(ensure_agent, toolchain))
-            self._need(batch, agent_name(toolchain), agent)
-            self._need_model(batch, cell)
-            self.batches[name] = batch
+            self._need(self.batches[name], agent_name(toolchain), agent)
         return self.batches[name]
 
     def _need_model(self, batch: PlannedBatch, cell: Cell) -> None:
-        design = (cell.engine, self.cells.fabric(cell).bus_bits, cell.port or HP)
+        design = (cell.design, self.cells.fabric(cell).bus_bits, cell.port or HP)
         what = "the model of {} ({}-bit bus, {})".format(*design)
         model = Build(what, partial(verilator.ensure_model, *design))
         self._need(batch, verilator.model_name(*design), model)
@@ -287,7 +289,7 @@ class Plan:
 
 
 def _bitstream(cell: Cell) -> str:
-    return f"{cell.engine} {cell.port or HP}"
+    return f"{cell.design} {cell.port or HP} {cell.clock_mhz}"
 
 
 def _bitstream_of(group: list[PlannedCell]) -> str | None:
@@ -306,7 +308,7 @@ def _by_bitstream(rivals: list[PlannedCell]) -> list[list[PlannedCell]]:
 def _neighbourhood(cell: Cell) -> tuple[object, ...]:
     """A sort key that keeps cells with one design, driver and file together."""
     uses_module = cell.path in KERNEL_PATHS or cell.tunnel == IPSEC
-    driver = (cell.engine, cell.board or "", cell.port or "", uses_module, cell.completion or "")
+    driver = (cell.design, cell.board or "", cell.port or "", uses_module, cell.completion or "")
     return *driver, cell.folder or "", cell.size or 0, cell.input or ""
 
 
@@ -331,7 +333,18 @@ def _chosen_designs(request: Request) -> dict[str, synthesis.SynthesisDesign]:
             raise BadInput(f"{request.study_file}: {unknown('design', name, names)}")
     chosen = [design for design in designs if "all" in wanted or design.name in wanted]
     chosen = [replace(each, routed=bool({"all", each.name} & {*routed})) for each in chosen]
+    chosen = [each for design in chosen for each in _as_swept(design, request.cells)]
     return {f"{design.scope}.{design.name}": design for design in chosen}
+
+
+def _as_swept(
+    design: synthesis.SynthesisDesign, cells: list[Cell]
+) -> list[synthesis.SynthesisDesign]:
+    """A variant stands for each set of parameters that the matrix gives it."""
+    names = dict.fromkeys(cell.design for cell in cells if cell.engine == design.name)
+    if design.scope != "variant" or not names:
+        return [design]
+    return [replace(synthesis.variant_design(name), routed=design.routed) for name in names]
 
 
 def _commit() -> str | None:

@@ -12,11 +12,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from offloadbench import paths
+from offloadbench.documents.fields import plain_name
 from offloadbench.errors import BadInput
 from offloadbench.names import fold, unknown
-from offloadbench.plan.study_checks import check_claims
+from offloadbench.plan.study_checks import check_claims, check_references
 from offloadbench.spec.cell import Cell
-from offloadbench.spec.fields import plain_name
 from offloadbench.spec.lab import (
     LOCAL,
     Machine,
@@ -91,6 +91,7 @@ def read_request(given: Mapping[str, object]) -> Request:
         _refuse_a_record(run)
     check_claims(study, machines, file)
     cells = expand(study, machines, file)
+    check_references(cells)
     return Request(config, file, study, machines, cells, run, night, nightly)
 
 

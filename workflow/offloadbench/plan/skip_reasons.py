@@ -21,7 +21,7 @@ def skip_reason(cell: Cell, machine: Machine) -> str | None:
 
 def _for_hardware(cell: Cell, machine: Machine) -> str | None:
     if (path := effective_path(cell)) in KERNEL_PATHS:
-        if not load_variant(cell.engine).has_dma:
+        if not load_variant(cell.design).has_dma:
             return f"Our kernel module needs a DMA, which {cell.engine} lacks. Use another path."
         if not machine.drives(cell):
             remedy = f"the path {PROVIDER}" if cell.tunnel else "the target virtual"

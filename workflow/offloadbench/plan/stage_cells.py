@@ -29,12 +29,12 @@ def stages_of(cell: Cell, is_driven: bool) -> dict[str, Cell]:
 
 
 def _bus_stages(cell: Cell, is_driven: bool) -> dict[str, Cell]:
-    bus = Cell(ROUND_TRIP, cell.engine, board=cell.board, port=cell.port)
+    bus = Cell(ROUND_TRIP, cell.engine).on_hardware_of(cell)
     if is_driven:
         bus = replace(bus, machine=cell.machine, fabric=cell.fabric, completion=cell.completion)
     moving = replace(bus, op="copy", size=BUS_BYTES if is_driven else SIMULATED_BUS_BYTES)
     stages = {REGISTER: replace(bus, op=REGISTER)}
-    if load_variant(cell.engine).has_dma:
+    if load_variant(cell.design).has_dma:
         stages[BUS_LOOPBACK] = replace(moving, workload="latency")
         stages[BUS_SINK] = replace(moving, workload="sink")
         if cell.completion != POLLING:
@@ -56,7 +56,7 @@ def crossed_by(cell: Cell) -> set[str]:
     if (
         cell.is_hardware
         and path in (DIRECT, PROVIDER)
-        and not load_variant(cell.engine).only_writes
+        and not load_variant(cell.design).only_writes
     ):
         is_discarded = cell.op == "digest" or (workload_of(cell).has_sink and path == DIRECT)
         crossed.add(BUS_SINK if is_discarded else BUS_LOOPBACK)

@@ -6,10 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds import counted
+from offloadbench.kinds.algorithms import own_algorithms
+from offloadbench.kinds.algorithms.own import OwnAlgorithm
 from offloadbench.kinds.counted import Case, Counts, Part, Style
 from offloadbench.kinds.workloads import effective_path, workload_of
-from offloadbench.spec.cell import POLLING, Cell
+from offloadbench.spec.cell import OWN_C, POLLING, SOFTWARE, Cell
 from offloadbench.spec.cpu import load_core
 from offloadbench.spec.variant import load_variant
 from offloadbench.store.counts import Curve, curve_of, read_curves
@@ -39,9 +42,15 @@ class Steps:
         return Step(role=part.role, times=part.times, work=work, offload=offload)
 
     def _curve(self, case: Case) -> Curve:
+        core, is_software = load_core(self._core), case.code in (*SOFTWARE, OWN_C)
+        if is_software and case.code not in core.lacks:
+            for algorithm in own_algorithms(case.task.partition(" ")[0]):
+                own = _own_curve(self._core, case, algorithm)
+                if isinstance(own, str):
+                    raise NotCounted(own)
+                return own
         if curve := curve_of(self._core, case):
             return curve
-        core = load_core(self._core)
         usual = (
             f"A forecast has no counts of {case.code} for a {core.title}. Measure it on a board."
         )
@@ -82,7 +91,7 @@ class Steps:
             for case in counted.wait_cases(effective_path(cell))
         )
         simulated = workload_of(part.simulated).simulations(part.simulated)
-        has_dma = load_variant(cell.engine).has_dma
+        has_dma = load_variant(cell.design).has_dma
         return Offload(
             simulations=list(map(self._simulate, simulated)),
             size=part.simulated.size,
@@ -97,6 +106,18 @@ class Steps:
             alone=self._work(alone, part.case),
             waits=(early, sleep) if has_dma and cell.completion != POLLING else None,
         )
+
+
+@cache
+def _own_curve(core: str, case: Case, algorithm: OwnAlgorithm) -> Curve | str:
+    """Or why there is none, so that a build which fails is tried once."""
+    # Only this needs the emulators, which are slow to import.
+    from offloadbench.measure.counting.own_software import own_curve
+
+    try:
+        return own_curve(core, case, algorithm)
+    except OffloadbenchError as error:
+        return f"The software of {algorithm.name} cannot be counted for a forecast: {error}"
 
 
 @cache

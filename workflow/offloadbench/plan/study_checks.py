@@ -1,15 +1,22 @@
-"""Checks what a study says of papers and claims, before anything is measured."""
+"""Checks a study's claims and the user's references, before anything is measured."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from offloadbench.errors import BadInput
+from offloadbench.kinds.algorithms import own_algorithms
 from offloadbench.kinds.workloads import UNITS
 from offloadbench.names import unknown
+from offloadbench.spec.cell import Cell
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import target_names
 from offloadbench.store.published import AREA_UNITS, read_published
 from offloadbench.study.study import Study
+
+
+def check_references(cells: Iterable[Cell]) -> None:
+    for algorithm in own_algorithms(*{cell.algorithm for cell in cells}):
+        algorithm.check_reference()
 
 
 def check_claims(study: Study, machines: dict[str, Machine], file: Path) -> None:

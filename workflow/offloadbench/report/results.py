@@ -16,8 +16,8 @@ from offloadbench.analysis.loads import Relief, best_reliefs, reliefs
 from offloadbench.analysis.series import Sources
 from offloadbench.analysis.speedups import speedups
 from offloadbench.kinds.workloads import WORKLOADS
-from offloadbench.report.words import joined
-from offloadbench.spec.cell import AFTER, DIRECT
+from offloadbench.report.words import describe, joined
+from offloadbench.spec.cell import AFTER, DESIGN_AXES, DIRECT
 from offloadbench.spec.lab import LOCAL
 from offloadbench.store.forecasts import ForecastBoard
 from offloadbench.store.published import read_published
@@ -109,7 +109,7 @@ class Results:
     @cached_property
     def _engine_axes(self) -> dict[bool, list[str]]:
         """The axes that tell engines apart: among the emulated rows, and among the rest."""
-        axes = ("compiler", "board", "port", "completion")
+        axes = ("compiler", "board", *DESIGN_AXES, "completion")
         return {True: varying(self.emulated_rows, axes), False: varying(self.speed_rows, axes)}
 
     def engine(self, row: Result) -> str:
@@ -117,7 +117,7 @@ class Results:
         name = joined(row.engine, row.path != DIRECT and row.path)
         if row.path in AFTER:
             name = f"{AFTER[row.path]} into the sink of {row.engine}"
-        return joined(name, *map(row.axis, self._engine_axes[row.is_emulated]))
+        return joined(name, describe(row, self._engine_axes[row.is_emulated]))
 
     @cached_property
     def sound_rows(self) -> list[Result]:

@@ -33,6 +33,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "batch": "batch {}".format,
     "keys": lambda count: plural(count, "key"),
     "load": "at {}".format,
+    "clock_mhz": "at {:g} MHz".format,
 }
 _COUNTS = (
     *("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),

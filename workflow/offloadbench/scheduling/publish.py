@@ -93,7 +93,10 @@ def publish(run: Run) -> tuple[str, int]:
     lines = [f"Cells: {', '.join(f'{n} {status}' for status, n in counts)}."] if counts else []
     bad = [row for row in cells if row.status in (FAILED, SUSPECT) or row.stopped == "interrupted"]
     untimed = [row for row in results.stages if row.status == FAILED]
-    problems = [f"{row.cell}: {row.reason or UNFINISHED}" for row in bad[:10] + untimed[:10]]
+    # Cells may rest on one simulation, and only that has a folder of samples.
+    reasons = {row.failed_in or row.cell: row.reason or UNFINISHED for row in bad}
+    reasons = dict(list(reasons.items())[:10]) | {r.cell: str(r.reason) for r in untimed[:10]}
+    problems = [f"{cell}: {reason}" for cell, reason in reasons.items()]
     problems += [f"{each.design}: {each.reason}" for each in results.designs if each.reason]
     message = "\n".join(lines + problems)
     return f"{message}\n\n{answer}\n" if answer else message, int(bool(problems))

@@ -12,6 +12,8 @@ OPENSSL = "openssl"
 NOISA = "openssl-noisa"
 NOSIMD = "openssl-nosimd"
 SOFTWARE = (PASSTHROUGH, OPENSSL, NOISA, NOSIMD)
+# The C code that comes with an algorithm of the user's.
+OWN_C = "own-c"
 # The ways to AES on a simulated RISC-V CPU, in the order of its firmware's.
 SOFT_CPU = ("riscv-c", "riscv-registers", "riscv-instructions")
 # Alone, the kernel's own software. `kernel:NAME` is that driver or module in /proc/crypto.
@@ -35,6 +37,13 @@ STAT, RECORD, STREAMLINE, ENERGY = PROFILES = ("stat", "record", "streamline", "
 # The DMA's way to memory: past the CPU's caches, or through them. The names are a Zynq's.
 HP, ACP = PORTS = ("hp", "acp")
 INTERRUPT, POLLING = COMPLETIONS = ("interrupt", "polling")
+# What tells apart the designs that one variant gives on one board.
+SWEPT_AXES = ("parameters", "clock_mhz")
+DESIGN_AXES = ("port", *SWEPT_AXES)
+
+
+def design_name(variant: str, parameters: str | None) -> str:
+    return f"{variant}+{parameters.replace(', ', '+')}" if parameters else variant
 
 
 def short_hash(*values: object) -> str:
@@ -82,6 +91,18 @@ class Cell:
     keys: int | None = None
     load: str | None = None
     port: str | None = None
+    # In place of the board's clock and the variant's; and of its parameters, as "A=1, B=2".
+    clock_mhz: float | None = None
+    parameters: str | None = None
+
+    @property
+    def design(self) -> str:
+        """The variant with its parameters, as `load_variant` takes it."""
+        return design_name(self.engine, self.parameters)
+
+    def on_hardware_of(self, other: "Cell") -> "Cell":
+        axes = ("engine", "board", *DESIGN_AXES)
+        return replace(self, **{axis: getattr(other, axis) for axis in axes})
 
     @property
     def sizes(self) -> int | str:
@@ -116,7 +137,9 @@ class Cell:
     def comparison(self) -> "Cell":
         """What this cell shares with those that it is compared to."""
         unset = replace(self, engine="", compiler=None, board=None, path=None)
-        return replace(unset, completion=None, fabric=None, port=None)
+        return replace(
+            unset, completion=None, fabric=None, port=None, clock_mhz=None, parameters=None
+        )
 
     def in_software(self, engine: str) -> "Cell":
         return replace(self.comparison, engine=engine, compiler=self.compiler or DEFAULT_COMPILER)
@@ -142,6 +165,8 @@ class Cell:
             self.load and f"at {self.load}",
             self.path,
             self.port,
+            self.parameters,
+            self.clock_mhz and f"at {self.clock_mhz:g} MHz",
             self.completion,
             self.is_real and "in the FPGA",
             self.link_rate and f"at {format_bit_rate(self.link_rate)}",

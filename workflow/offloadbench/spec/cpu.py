@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from offloadbench import paths
+from offloadbench.documents.document import KeyProblem, Model, read_document
+from offloadbench.documents.fields import Name, Positive
 from offloadbench.names import fold, unknown
-from offloadbench.spec.document import KeyProblem, Model, read_document
-from offloadbench.spec.fields import Name, Positive
 
 
 class Cpu(Model):

@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from offloadbench.documents.document import KeyProblem, Model
+from offloadbench.documents.fields import Command, OneOrMore, one_of
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.names import fold, quoted
 from offloadbench.spec.cell import EXTERNAL_KINDS, KERNEL, OPENSSL_ENGINE, PROVIDER, STREAM
-from offloadbench.spec.document import KeyProblem, Model
-from offloadbench.spec.fields import Command, OneOrMore, one_of
 from offloadbench.spec.units import parse_seconds
 
 HEADER_FIELDS = ("op", "length", "key", "iv")

@@ -16,12 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from offloadbench.errors import BadInput
-from offloadbench.names import fold, quoted, unknown
-from offloadbench.spec.cell import Cell
-from offloadbench.spec.document import KeyProblem, Model, read_document
-from offloadbench.spec.external_engines import Engines
-from offloadbench.spec.fields import (
+from offloadbench.documents.document import KeyProblem, Model, read_document
+from offloadbench.documents.fields import (
     Command,
     LocalFile,
     LocalPath,
@@ -31,6 +27,10 @@ from offloadbench.spec.fields import (
     one_of,
     plain_name,
 )
+from offloadbench.errors import BadInput
+from offloadbench.names import fold, quoted, unknown
+from offloadbench.spec.cell import Cell
+from offloadbench.spec.external_engines import Engines
 from offloadbench.spec.target import Target, find_target, load_target, shipped_targets
 from offloadbench.spec.tunnels import INNER_ADDRESSES
 from offloadbench.spec.units import parse_seconds

@@ -9,12 +9,12 @@ from typing import Annotated
 from pydantic import NonNegativeInt, PositiveInt
 
 from offloadbench import paths
+from offloadbench.documents.catalogue import YAML, Extendable, named_files
+from offloadbench.documents.document import Model, read_document
+from offloadbench.documents.fields import LocalPath, OneOrMore, Positive, one_of
 from offloadbench.names import fold, unknown
-from offloadbench.spec.catalogue import YAML, Extendable, named_files
 from offloadbench.spec.cell import HP, PORTS
 from offloadbench.spec.cpu import Costs, Cpu, core_names, load_core
-from offloadbench.spec.document import Model, read_document
-from offloadbench.spec.fields import LocalPath, OneOrMore, Positive, one_of
 from offloadbench.spec.variant import load_variant
 
 DEFAULT_BOARD = "zedboard"
@@ -58,10 +58,12 @@ class Fabric(Model):
         """Of a fabric that is running a variant."""
         return self.ports[0]
 
-    def running(self, variant: str, port: str | None = None) -> "Fabric":
-        """The clock, bus and port that `variant` gets here."""
+    def running(
+        self, variant: str, port: str | None = None, clock_mhz: float | None = None
+    ) -> "Fabric":
+        """The clock, bus and port that `variant` gets here, unless a study sets them."""
         design = load_variant(variant)
-        clock_mhz = min(self.clock_mhz, design.clock_mhz)
+        clock_mhz = clock_mhz or min(self.clock_mhz, design.clock_mhz)
         bus_bits = design.bus_bits or self.bus_bits
         own = {"clock_mhz": clock_mhz, "bus_bits": bus_bits, "ports": [port or HP]}
         return self.model_copy(update=own)

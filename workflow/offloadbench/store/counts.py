@@ -52,8 +52,12 @@ def counts_file(owner: str) -> Path:
 @cache
 def read_curves(owner: str) -> dict[str, Curve]:
     """By case. `owner` is a core, or DRIVERS."""
+    return read_curve_file(counts_file(owner))
+
+
+def read_curve_file(file: Path) -> dict[str, Curve]:
     curves = {}
-    for line in counts_file(owner).read_text(encoding="utf-8").splitlines():
+    for line in file.read_text(encoding="utf-8").splitlines():
         stored = json.loads(line)
         columns = stored["counts"].items()
         by_size = {
@@ -68,7 +72,7 @@ def curve_of(core: str, case: Case) -> Curve | None:
     return read_curves(core).get(str(case)) or read_curves(DRIVERS).get(str(case))
 
 
-def write_curves(owner: str, curves: Mapping[str, Curve]) -> None:
+def write_curve_file(file: Path, curves: Mapping[str, Curve]) -> None:
     def line(case: str, curve: Curve) -> str:
         sizes = sorted(curve.by_size)
         names = sorted({name for counts in curve.by_size.values() for name in counts})
@@ -77,7 +81,7 @@ def write_curves(owner: str, curves: Mapping[str, Curve]) -> None:
         stored = {"case": case, "block": curve.block, "sizes": sizes, "counts": counts}
         return json.dumps(stored, separators=(",", ":")) + "\n"
 
-    write_atomically(counts_file(owner), "".join(line(*each) for each in sorted(curves.items())))
+    write_atomically(file, "".join(line(*each) for each in sorted(curves.items())))
 
 
 def _short(count: float) -> float:

@@ -59,6 +59,8 @@ class PlannedCell(BaseModel):
     simulations: list[str] = []
     # The cell that measures what is not crypto: a file's I/O, or the rest of a handshake.
     host_cell: str | None = Field(None, alias="passthrough")
+    # What its figures must be read with.
+    notes: list[str] | None = None
     # Stage -> MB/s.
     ceilings: dict[str, float] = {}
     # Stage -> the cell that times it alone.
@@ -84,6 +86,8 @@ class Synthesis(BaseModel):
     scope: str
     inputs: str
     cycles_per_block: dict[str, float]
+    # Of the user's own algorithms, which a reader of the run may not have.
+    block_bytes: dict[str, int] | None = None
     figures: dict[str, float | None] = {}
     reason: str | None = None
 
@@ -194,7 +198,8 @@ def read_manifest(run: Run) -> Manifest:
 def artefact_label(kind: str, cell: Cell) -> str:
     """The artefact's key in the manifest. The cells of one build share it."""
     place = cell.machine if cell.is_real else cell.board
-    design = (cell.engine, place, *filter(None, [cell.port]))
+    clock = cell.is_real and cell.clock_mhz and f"{cell.clock_mhz:g} MHz"
+    design = (cell.design, place, *filter(None, [cell.port, clock]))
     build = design if cell.is_hardware else (cell.machine, cell.compiler)
     if engine_of(cell).is_soft_cpu:
         return kind

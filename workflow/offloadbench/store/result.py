@@ -9,7 +9,7 @@ from offloadbench.kinds.engines import ENGINES
 from offloadbench.kinds.engines.engine import EngineKind, Role
 from offloadbench.kinds.evidence import Evidence, Note, Provenance, Topic
 from offloadbench.kinds.workloads import WORKLOADS
-from offloadbench.spec.cell import AFTER, OPENSSL
+from offloadbench.spec.cell import AFTER, OPENSSL, design_name
 
 OK, SUSPECT, SKIPPED, FAILED = "ok", "suspect", "skipped", "failed"
 # Part of the format: in synthesis.csv, this reason marks a design as unfinished.
@@ -118,6 +118,8 @@ class Result(Figure):
     keys: int | None = None
     load: str | None = None
     port: str | None = None
+    clock_mhz: float | None = None
+    parameters: str | None = None
 
     metric: str = ""
     unit: str = ""
@@ -135,6 +137,8 @@ class Result(Figure):
     # The rest is in no table.
     kind: EngineKind = ENGINES[OPENSSL]
     is_verified: bool = False
+    # The cell whose samples show why it failed: its own, or one that it rests on.
+    failed_in: str | None = None
     # Whether it is of a size that only a break-even needs.
     is_swept: bool = False
     # For a forecast: stage -> its share of the time. Stages that overlap add up to more than one.
@@ -160,6 +164,10 @@ class Result(Figure):
     @property
     def size(self) -> int:
         return self.size_bytes or 0
+
+    @property
+    def design(self) -> str:
+        return design_name(self.engine, self.parameters)
 
     @property
     def openssl(self) -> str | None:

@@ -5,13 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
 from offloadbench.kinds.engines import engine_kind
-from offloadbench.kinds.evidence import OPENINGS, Evidence, Note
-from offloadbench.spec.cell import HP
+from offloadbench.kinds.evidence import Evidence, Note, Topic
+from offloadbench.spec.cell import DESIGN_AXES, HP
 from offloadbench.store.result import Figure, Result, Speedup
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ _PACKET_AXES = {
     **{"mix": _TEXT, "aad_bytes": _WHOLE, "batch": _WHOLE, "keys": _WHOLE},
     **{"load": _TEXT, "port": _TEXT},
 }
+_SWEPT_AXES = {"clock_mhz": _REAL, "parameters": _TEXT}
 _INTERVAL = {"ci_low": _REAL, "ci_high": _REAL, "n": _WHOLE, "evidence": _TEXT}
 SUMMARY_COLUMNS = {
     **_LEADING_AXES,
@@ -45,11 +47,13 @@ SUMMARY_COLUMNS = {
     **{"output": _TEXT, "storage_rate": _REAL, "link_rate": _REAL, "pacing": _TEXT},
     **{"limit_stage": _TEXT, "limit_share": _REAL, "profile": _TEXT},
     **_PACKET_AXES,
+    **_SWEPT_AXES,
 }
 STAGE_COLUMNS = {
     **dict.fromkeys(["machine", "stage", "engine", "board", "folder", "completion"], _TEXT),
     **{"size_bytes": _WHOLE, "unit": _TEXT, "median": _REAL, **_INTERVAL},
     **dict.fromkeys(["status", "reason", "cell", "port"], _TEXT),
+    **_SWEPT_AXES,
 }
 SPEEDUP_COLUMNS = {
     **_LEADING_AXES,
@@ -62,6 +66,7 @@ SPEEDUP_COLUMNS = {
     **{"output": _TEXT, "storage_rate": _REAL, "link_rate": _REAL, "pacing": _TEXT},
     **{"baseline_machine": _TEXT, "baseline_board": _TEXT},
     **_PACKET_AXES,
+    **_SWEPT_AXES,
 }
 BREAK_EVEN_COLUMNS = {
     **_LEADING_AXES,
@@ -71,6 +76,7 @@ BREAK_EVEN_COLUMNS = {
     **_OTHER_AXES,
     **dict.fromkeys(["cell", "baseline_cell", "completion", "fabric"], _TEXT),
     **_PACKET_AXES,
+    **_SWEPT_AXES,
 }
 SYNTHESIS_COLUMNS = {
     **{"design": _TEXT, "scope": _TEXT, "algorithm": _TEXT, "cycles_per_block": _REAL},
@@ -81,7 +87,7 @@ BITSTREAM_COLUMNS = {
     **dict.fromkeys(["machine", "target", "engine", "tool"], _TEXT),
     **dict.fromkeys(["clock_mhz", "logic", "flip_flops", "ram_blocks", "dsps"], _REAL),
     **dict.fromkeys(["slack_ns", "hold_slack_ns"], _REAL),
-    "port": _TEXT,
+    **{"port": _TEXT, "parameters": _TEXT},
 }
 _TABLES = {
     "summary": SUMMARY_COLUMNS,
@@ -124,7 +130,8 @@ def design_rows(designs: Iterable[Synthesis]) -> Iterator[dict[str, object]]:
 
 def bitstream_rows(rows: Iterable[Result]) -> list[dict[str, Any]]:
     """What the vendor's tools reported of each design that was built for a machine."""
-    built = {(row.machine, row.engine, row.port): row for row in rows if "tool" in row.environment}
+    design = attrgetter("machine", "engine", *DESIGN_AXES)
+    built = {design(row): row for row in rows if "tool" in row.environment}
     return [
         {**flat(row), **row.environment, "clock_mhz": row.environment["clock_hz"] / 1e6}
         for row in built.values()
@@ -197,12 +204,7 @@ def read_results(run: Run) -> Iterator[Result]:
         # Older tables have no such column.
         row = replace(row, port=row.board and (row.port or HP))
         texts = str(line.get("note") or "").split("; ")
-        notes = [
-            Note(t, topic)
-            for t in texts
-            for start, topic in OPENINGS.items()
-            if t.startswith(start)
-        ]
+        notes = [note for note in map(Note.stored, texts) if note.topic is not Topic.CAVEAT]
         yield replace(
             row, kind=kind, notes=tuple(notes), evidence=row.evidence and Evidence(row.evidence)
         )

@@ -4,9 +4,9 @@ from typing import Annotated, Generic, Self, TypeVar
 
 from pydantic import BeforeValidator, FiniteFloat, PositiveFloat, model_validator
 
+from offloadbench.documents.document import KeyProblem, Model
+from offloadbench.documents.fields import Name, OneOrMore, one_of
 from offloadbench.names import fold, quoted
-from offloadbench.spec.document import KeyProblem, Model
-from offloadbench.spec.fields import Name, OneOrMore, one_of
 
 # The study's own `Selection`, whose module imports this one.
 S = TypeVar("S")

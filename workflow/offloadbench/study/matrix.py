@@ -28,6 +28,7 @@ from offloadbench.spec.cell import (
     Cell,
 )
 from offloadbench.spec.lab import Machine
+from offloadbench.spec.parameters import is_within, parse_set
 from offloadbench.spec.target import DEFAULT_BOARD
 from offloadbench.spec.traffic import mean_size
 from offloadbench.spec.tunnels import (
@@ -38,7 +39,7 @@ from offloadbench.spec.tunnels import (
     TUNNELS,
     UNTUNNELLED,
 )
-from offloadbench.spec.variant import variant_names
+from offloadbench.spec.variant import load_variant, variant_names
 from offloadbench.study.study import OPTIONAL_AXES, Product, Study
 
 MAX_CELLS = 100_000
@@ -152,7 +153,10 @@ def _is_for_another(point: Cell, axes: dict[str, list[Any]], machines: dict[str,
 
 def _placements(point: Cell, machine: Machine, is_variant: bool) -> Iterator[tuple[Cell, Cell]]:
     """For each fabric: the point with every axis, which exclusions match, and its cell."""
-    cell = point if is_variant else replace(point, board=None)
+    if is_variant:
+        cell = replace(point, parameters=_its_own(point))
+    else:
+        cell = replace(point, board=None, clock_mhz=None, parameters=None)
     path = effective_path(cell)
     fabrics: tuple[str, ...] = (SIMULATED,)
     # A board's variant is both simulated and run, unless the study says which.
@@ -165,13 +169,22 @@ def _placements(point: Cell, machine: Machine, is_variant: bool) -> Iterator[tup
             yield replace(placed, board=point.board), _trimmed(placed, machine)
 
 
+def _its_own(point: Cell) -> str | None:
+    """Of an entry's parameters, those that the variant has."""
+    if not point.parameters:
+        return None
+    own = load_variant(point.engine).own_parameters
+    pairs = parse_set(point.parameters).items()
+    return ", ".join(f"{name}={value}" for name, value in pairs if name in own) or None
+
+
 def _is_offered(cell: Cell) -> bool:
     return cell.algorithm in TUNNELS[str(cell.tunnel)].protections
 
 
 def _through_tunnel(cell: Cell, machine: Machine) -> Cell:
     if cell.algorithm == NONE:
-        cell = replace(cell, engine=OPENSSL, board=None)
+        cell = replace(cell, engine=OPENSSL, board=None, clock_mhz=None, parameters=None)
     if machine.times(cell):
         return replace(cell, link_rate=cell.link_rate or None)
     size = cell.size and min(cell.size, PROOF_BYTES)
@@ -179,8 +192,12 @@ def _through_tunnel(cell: Cell, machine: Machine) -> Cell:
 
 
 def _matches(cell: Cell, selection: dict[str, set[Any]]) -> bool:
-    own = (getattr(cell, "sizes" if axis == "size" else axis) for axis in selection)
-    return all(value in values for value, values in zip(own, selection.values(), strict=True))
+    def has(axis: str, values: set[Any]) -> bool:
+        if axis == "parameters":
+            return any(is_within(each, cell.parameters) for each in values)
+        return getattr(cell, "sizes" if axis == "size" else axis) in values
+
+    return all(has(axis, values) for axis, values in selection.items())
 
 
 def _trimmed(cell: Cell, machine: Machine) -> Cell:

@@ -4,11 +4,15 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from offloadbench.spec.catalogue import Extendable, named_files
-from offloadbench.spec.document import Model
+from offloadbench.documents.catalogue import Extendable, named_files
+from offloadbench.documents.document import Model
+from offloadbench.documents.fields import Choice
+from offloadbench.kinds.algorithms.own import AlgorithmFile
+from offloadbench.kinds.algorithms.vector_files import hex_digits
+from offloadbench.spec.described import as_expression, from_prefix
 from offloadbench.spec.external_engines import described_or_not
-from offloadbench.spec.fields import Choice
 from offloadbench.spec.lab import LabFile
+from offloadbench.spec.parameters import parameter_sets
 from offloadbench.spec.target import Target, target_names
 from offloadbench.spec.traffic import parse_size_or_mix
 from offloadbench.spec.variant import Variant
@@ -19,8 +23,10 @@ MODELS: dict[str, type[Model]] = {
     "study": Study,
     "target": Target,
     "variant": Variant,
+    "algorithm": AlgorithmFile,
 }
 Schema = dict[str, Any]
+_OPEN_CHOICES = ("algorithm", "board", "variant")
 
 
 def _suggesting(names: list[str]) -> Schema:
@@ -31,13 +37,19 @@ def _suggesting(names: list[str]) -> Schema:
 class _AsTyped(GenerateJsonSchema):
     def function_before_schema(self, schema: Any) -> Schema:
         convert, inner = schema["function"]["function"], self.generate_inner(schema["schema"])
+        if convert is from_prefix:
+            return {"anyOf": [inner, {"type": "string"}]}
         if convert is described_or_not:
             return {"anyOf": [inner, {"type": "null"}]}
         if convert is parse_size_or_mix:
             return {"type": ["number", "string", "object"]}
+        if convert in (as_expression, hex_digits):
+            return {"type": ["string", "number", "object"]}
+        if convert is parameter_sets:
+            return {"type": ["string", "object", "array"]}
         if isinstance(convert, Choice):
             names = list(convert.known())
-            return _suggesting(names) if convert.what in ("board", "variant") else {"enum": names}
+            return _suggesting(names) if convert.what in _OPEN_CHOICES else {"enum": names}
         if inner.get("type") == "array":
             return {"anyOf": [inner["items"], inner]}
         # With a unit, as in 16 KiB.

@@ -8,13 +8,15 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from offloadbench import paths
+from offloadbench.documents.catalogue import Extendable, named_files
+from offloadbench.documents.document import KeyProblem, Model, read_document
+from offloadbench.documents.fields import LocalFile, Name, OneOrMore, machine_folder, one_of
 from offloadbench.errors import BadInput
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.engines import ENGINES
 from offloadbench.kinds.workloads import TUNNEL_WORKLOADS, WORKLOADS
 from offloadbench.kinds.workloads.workload import Workload
 from offloadbench.names import fold, quoted, unknown
-from offloadbench.spec.catalogue import Extendable, named_files
 from offloadbench.spec.cell import (
     COMPLETIONS,
     FABRICS,
@@ -25,15 +27,14 @@ from offloadbench.spec.cell import (
     PROFILES,
 )
 from offloadbench.spec.cpu import Costs
-from offloadbench.spec.document import KeyProblem, Model, read_document
 from offloadbench.spec.external_engines import external_name
-from offloadbench.spec.fields import LocalFile, Name, OneOrMore, machine_folder, one_of
 from offloadbench.spec.handshakes import HANDSHAKES
+from offloadbench.spec.parameters import parameter_sets, parse_set
 from offloadbench.spec.target import boards
 from offloadbench.spec.traffic import parse_load, parse_size_or_mix
 from offloadbench.spec.tunnels import PACINGS, PROTECTIONS, TUNNELS
 from offloadbench.spec.units import UNSHAPED, parse_bit_rate, parse_rate, parse_seconds, parse_size
-from offloadbench.spec.variant import variant_names
+from offloadbench.spec.variant import load_variant, parameter_problem, variant_names
 from offloadbench.study.claims import Claim, Exhibit, Series
 
 MAX_CHUNK_BYTES = 64 * 2**20
@@ -94,6 +95,10 @@ def _associated_bytes(given: object) -> int:
     return size
 
 
+def _megahertz(given: object) -> str:
+    return fold(given).removesuffix("mhz").strip()
+
+
 def _not_empty(file: Path) -> Path:
     if not file.stat().st_size:
         raise ValueError(f"{file} is empty, so there is nothing to time. Choose another input.")
@@ -119,7 +124,7 @@ class Selection(Model):
     algorithm: OneOrMore[
         Annotated[
             str,
-            one_of("algorithm", lambda: [*(ALGORITHMS | dict.fromkeys(PROTECTIONS)), *HANDSHAKES]),
+            one_of("algorithm", lambda: [*dict.fromkeys([*ALGORITHMS, *PROTECTIONS]), *HANDSHAKES]),
         ]
     ] = []
     op: OneOrMore[Annotated[str, one_of("op", lambda: OPS)]] = []
@@ -148,6 +153,8 @@ class Selection(Model):
     keys: OneOrMore[Count] = []
     load: OneOrMore[Annotated[str, BeforeValidator(parse_load)]] = []
     port: OneOrMore[Annotated[str, one_of("port", lambda: PORTS)]] = []
+    clock_mhz: OneOrMore[Annotated[float, BeforeValidator(_megahertz), Field(ge=1, le=2000)]] = []
+    parameters: Annotated[list[str], BeforeValidator(parameter_sets)] = []
 
     def axes(self) -> dict[str, list[Any]]:
         """The axes that are given, each value once."""
@@ -198,7 +205,19 @@ class Product(Selection):
                     "size", "a mix of sizes needs `workload: packets`, with no tunnel."
                 )
             workload.check_entry(axes)
+        self._check_sweeps()
         return self
+
+    def _check_sweeps(self) -> None:
+        if not (self.clock_mhz or self.parameters):
+            return
+        if not (variants := [name for name in variant_names() if name in self.engine]):
+            key = "parameters" if self.parameters else "clock_mhz"
+            raise KeyProblem(key, f"only hardware has {key}. Add a variant to this entry's engine.")
+        known = {name for variant in variants for name in load_variant(variant).own_parameters}
+        for name in (name for each in self.parameters for name in parse_set(each)):
+            if name not in known:
+                raise KeyProblem("parameters", parameter_problem(variants[0], name))
 
     def workloads(self) -> list[Workload]:
         known = TUNNEL_WORKLOADS if self.tunnel else WORKLOADS

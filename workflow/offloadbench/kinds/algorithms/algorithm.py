@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
+from typing import ClassVar, Literal
 
 BOTH_WAYS = ("encrypt", "decrypt")
 TAG_BYTES = 16
@@ -68,15 +68,25 @@ class Algorithm(ABC):
     in_our_module: bool = False
     # The module that can take its packets from the rings.
     ring_engine: str | None = None
+    # Whether its reference takes a message in pieces, and can decrypt.
+    streams: ClassVar[bool] = True
 
     @abstractmethod
     def begin(self, key: bytes, iv: bytes, decrypt: bool) -> Message:
         """The reference. When an AEAD decrypts, `finish` gives the tag that the input must have."""
 
     def seal(self, key: bytes, iv: bytes, associated: bytes, text: bytes) -> bytes:
-        """A whole message of a cipher, encrypted, with any tag. An AEAD takes `associated`."""
+        """A whole message, encrypted or digested, with any tag. An AEAD takes `associated`."""
         message = self.begin(key, iv, decrypt=False)
         return message.update(text) + message.finish()
+
+    @property
+    def known_answers(self) -> list[Vector]:
+        return [self.known_answer] if self.known_answer else []
+
+    @property
+    def openssl_name(self) -> str | None:
+        return self.name
 
     @property
     def ops(self) -> tuple[str, ...]:

@@ -61,7 +61,16 @@ class Keyed:
     def file(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         """A whole file, encrypted or digested, with its padding, tag or digest."""
         message = self.begin(self.algorithm.ops[0])
-        padder = padding.PKCS7(128).padder() if self.algorithm.whole_blocks else None
+        padder = _padder(self.algorithm)
         for block in blocks:
             yield message.update(padder.update(block) if padder else block)
-        yield message.update(padder.finalize()) if padder else message.finish()
+        yield (message.update(padder.finalize()) if padder else b"") + message.finish()
+
+
+def _padder(algorithm: Algorithm) -> padding.PaddingContext | None:
+    return padding.PKCS7(8 * algorithm.block_bytes).padder() if algorithm.whole_blocks else None
+
+
+def padded(algorithm: Algorithm, text: bytes) -> bytes:
+    padder = _padder(algorithm)
+    return padder.update(text) + padder.finalize() if padder else text

@@ -48,6 +48,10 @@ class EngineKind(ABC):
         """Why it cannot run the cell, with the remedy."""
         return None
 
+    def piece_refusal(self, cell: Cell, piece: int) -> str | None:
+        """Why it cannot take the cell's message in pieces of that many bytes."""
+        return None
+
     def agent_options(self, cell: Cell, path: str) -> dict[str, object]:
         return {"engine": self.name}
 

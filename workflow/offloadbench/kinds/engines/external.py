@@ -6,6 +6,7 @@ from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.kinds.engines.engine import EngineKind, Role
+from offloadbench.kinds.engines.software import lacking_in_openssl
 from offloadbench.kinds.evidence import Note, Sample, Topic
 from offloadbench.spec.cell import KERNEL, KERNEL_PATHS, OPENSSL_ENGINE, PROVIDER, STREAM, Cell
 from offloadbench.spec.lab import Machine
@@ -62,6 +63,9 @@ class KernelDriver(External):
 class PlugIn(External):
     loads_plug_in = True
 
+    def refusal(self, cell: Cell, machine: Machine) -> str | None:
+        return super().refusal(cell, machine) or lacking_in_openssl(cell.algorithm)
+
     def agent_options(self, cell: Cell, path: str) -> dict[str, object]:
         kind, _, name = cell.engine.partition(":")
         return {"engine": f"plugin-{kind}", "plugin": name}
@@ -99,9 +103,10 @@ class StreamDevice(External):
             task = f"To {cell.op} with {algorithm.name}"
             return f"{task}, the logic needs the {field}. Add it to `header`."
         most, other = cell.chunk or PIECE_BYTES, ", or a larger chunk" if cell.chunk else ""
-        if algorithm.shape is not Shape.CIPHER and (cell.size or 0) > most:
+        is_chained = algorithm.streams and algorithm.shape is Shape.CIPHER
+        if not is_chained and (cell.size or 0) > most:
             return (
-                "A stream takes a digest's or an AEAD's message in one piece. "
+                f"A stream takes a message of {algorithm.name} in one piece. "
                 f"Use a size of at most {format_size(most)}{other}."
             )
         return None

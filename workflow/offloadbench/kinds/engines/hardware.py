@@ -1,18 +1,18 @@
 """A hardware variant in our shell. Each variant's YAML file says what it can do."""
 
-from dataclasses import replace
-
 from offloadbench.errors import OffloadbenchError
 from offloadbench.kinds import counted
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.kinds.counted import COHERENT, Case, Part, Style, driver_code, driver_task
 from offloadbench.kinds.engines.engine import EngineKind, Role
+from offloadbench.kinds.engines.software import lacking_in_openssl
 from offloadbench.kinds.evidence import Sample
-from offloadbench.spec.cell import AFTER, DIRECT, KERNEL_PATHS, OPENSSL, Cell
+from offloadbench.spec.cell import AFTER, DIRECT, KERNEL_PATHS, OPENSSL, OWN_C, Cell
+from offloadbench.spec.described import PADDINGS
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import UNCACHED, Target
-from offloadbench.spec.variant import load_variant, variant_names
+from offloadbench.spec.variant import Variant, load_variant, variant_names
 
 # The most that padding, lengths, HMAC's key blocks or a packet's descriptors add to a request.
 OVERHEAD_BYTES = 1024
@@ -28,17 +28,39 @@ def missing_op(variant: str, algorithm: str, op: str) -> str | None:
 
     if offers(variant):
         return None
-    others = ", ".join([*filter(offers, variant_names()), OPENSSL])
+    software = OWN_C if lacking_in_openssl(algorithm) else OPENSSL
+    others = ", ".join([*filter(offers, variant_names()), software])
     return f"{variant} cannot {op} with {algorithm}. Use one of: {others}."
+
+
+def driver_options(variant: Variant, algorithm: str | None, path: str) -> dict[str, object]:
+    """Without an algorithm, the work goes to the loopback."""
+    if not (variant.core and algorithm):
+        return {"engine": path}
+    return {
+        "engine": "described",
+        "block_bytes": ALGORITHMS[algorithm].block_bytes,
+        "padding": PADDINGS.index(variant.core.padding),
+        **{f"place_of_{name}": place for place, name in enumerate(variant.algorithms)},
+    }
 
 
 class Hardware(EngineKind):
     def refusal(self, cell: Cell, machine: Machine) -> str | None:
-        computes = cell.algorithm and cell.op and cell.path not in AFTER
+        if cell.path in AFTER:
+            return lacking_in_openssl(cell.algorithm)
+        if load_variant(cell.design).core and cell.path:
+            return (
+                f"The path {cell.path} does not tell a message's length before it begins, which "
+                f"the adapter of {cell.engine} needs. Use the path {DIRECT}."
+            )
+        computes = cell.algorithm and cell.op
         return missing_op(cell.engine, str(cell.algorithm), str(cell.op)) if computes else None
 
     def agent_options(self, cell: Cell, path: str) -> dict[str, object]:
-        return {"engine": "relay" if path in AFTER else path}
+        if path in AFTER:
+            return {"engine": "relay"}
+        return driver_options(load_variant(cell.design), cell.algorithm, path)
 
     def counted_part(self, cell: Cell, path: str, target: Target, style: Style) -> Part:
         assert cell.algorithm and cell.size
@@ -59,20 +81,20 @@ class Hardware(EngineKind):
         elif cell.port:
             # No system call serves an uncached buffer either, so the rest of its work is the same.
             memory, without = UNCACHED, (counted.UNCACHED, counted.MAINTAINED)
-        code = driver_code(path, load_variant(cell.engine), memory)
-        simulated = replace(request, board=cell.board, port=cell.port)
-        case = Case(code, driver_task(cell.algorithm), style)
+        code = driver_code(path, load_variant(cell.design), memory)
+        simulated = request.on_hardware_of(cell)
+        case = Case(code, driver_task(cell.algorithm, load_variant(cell.design).core), style)
         return Part(case, cell.size, without=without, simulated=simulated)
 
     def key_slots(self, cell: Cell, target: Target) -> int:
         bus_bits = target.fabric.bus_bits if target.fabric else 0
-        return load_variant(cell.engine).key_slots(str(cell.algorithm), bus_bits)
+        return load_variant(cell.design).key_slots(str(cell.algorithm), bus_bits)
 
     def cycles_per_byte(self, cell: Cell) -> float:
         assert cell.algorithm and cell.op
         if cell.path in AFTER:
             return 1 / BEAT_BYTES
-        cycles = load_variant(cell.engine).algorithms[cell.algorithm][cell.op]
+        cycles = load_variant(cell.design).algorithms[cell.algorithm][cell.op]
         return cycles / ALGORITHMS[cell.algorithm].block_bytes
 
     def prove(self, cell: Cell, sample: Sample, asked_bytes: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from offloadbench.documents.document import KeyProblem
 from offloadbench.kinds.algorithms.modexp import exponentiation_cost
 from offloadbench.kinds.algorithms.reference import sha256
 from offloadbench.kinds.counted import CLIENT, SERVER, SOCKETS, Part, driver_code, handshake_case
@@ -14,7 +15,6 @@ from offloadbench.kinds.workloads.units import HOST_TIME, SERVER_HOST_TIME
 from offloadbench.kinds.workloads.workload import Axes, Workload
 from offloadbench.names import unknown
 from offloadbench.spec.cell import NOISA, OPENSSL, PROVIDER, Cell
-from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.target import CACHED, Target, TimeEstimates
 from offloadbench.spec.variant import load_variant
@@ -120,7 +120,7 @@ class ConnectionRate(Workload):
 
     def core_cycles(self, cell: Cell) -> float:
         handshake = HANDSHAKES[str(cell.algorithm)]
-        cycles = load_variant(cell.engine).algorithms[f"modexp-{handshake.exponentiation_bits}"]
+        cycles = load_variant(cell.design).algorithms[f"modexp-{handshake.exponentiation_bits}"]
         return handshake.exponentiations * cycles["exponentiate"]
 
     def simulations(self, cell: Cell) -> list[Cell]:
@@ -137,14 +137,14 @@ class ConnectionRate(Workload):
 
         def offloaded(name: str, bits: int, width: int) -> list[Part]:
             """Each step has two exponentiations. The DMA's memory makes no difference to them."""
-            code = driver_code(PROVIDER, load_variant(cell.engine), CACHED)
+            code = driver_code(PROVIDER, load_variant(cell.design), CACHED)
             one = Cell("latency", cell.engine, None, f"modexp-{width}", "exponentiate", width // 8)
             own = Part(handshake_case(code, name, bits), role=SERVER, simulated_times=2)
             # No design has a narrower algorithm, and a shorter number takes it less time.
             one = replace(one, algorithm="modexp-1024", size=128) if width < 1024 else one
             return [
                 step(SERVER, name, bits, -1),
-                replace(own, simulated=replace(one, board=cell.board)),
+                replace(own, simulated=one.on_hardware_of(replace(cell, port=None))),
             ]
 
         parts = []

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from offloadbench.kinds import counted
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Shape
-from offloadbench.kinds.algorithms.reference import BLOCK_BYTES, Keyed, generated, sha256
+from offloadbench.kinds.algorithms.messages import MAX_KEPT_BYTES, Probe
+from offloadbench.kinds.algorithms.reference import BLOCK_BYTES, Keyed, generated, padded, sha256
 from offloadbench.kinds.counted import Part, Style
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import Metrics, Sample
@@ -41,8 +43,13 @@ class FileJob(Job):
         else:
             self.inputs.append(Input("plain", plain, size, None, "generate", {"size": size}))
         if cell.algorithm:
-            sealed = sha256(Keyed.named(cell.algorithm).file(self._plaintext()))
-            if cell.op == "decrypt":
+            keyed = Keyed.named(cell.algorithm)
+            blocks = keyed.file(self._plaintext())
+            content = None if keyed.algorithm.streams else b"".join(blocks)
+            sealed = sha256([content] if content else blocks)
+            if cell.op == "decrypt" and content:
+                self.inputs.append(Input("sealed", sealed, size, content))
+            elif cell.op == "decrypt":
                 options = task_options(cell) | {"engine": OPENSSL, "op": "encrypt"}
                 self.inputs.append(Input("sealed", sealed, size, None, "crypt", options, "plain"))
             else:
@@ -55,6 +62,14 @@ class FileJob(Job):
         with Path(self.cell.input).open("rb") as stream:
             while block := stream.read(BLOCK_BYTES):
                 yield block
+
+    def probes(self) -> list[Probe]:
+        if not (self.cell.algorithm and self.cell.op and self.cell.chunk):
+            return []
+        keyed = Keyed.named(self.cell.algorithm)
+        text = b"".join(islice(self._plaintext(), MAX_KEPT_BYTES // BLOCK_BYTES))
+        pieces = (self.cell.chunk,) if len(text) > self.cell.chunk else ()
+        return [Probe.of(keyed, self.cell.op, padded(keyed.algorithm, text), pieces=pieces)]
 
     def options(self, folder: str) -> Mapping[str, object]:
         cell = self.cell
@@ -97,7 +112,9 @@ class File(Workload):
             return f"To {cell.op} with {algorithm.name}, each chunk needs the last. Use one worker."
         if cell.workers != 1 and cell.is_hardware:
             return "One worker drives the hardware. Use one worker."
-        return path_refusal(cell, self.path(cell))
+        # Padding may take a file that fills its chunk into another.
+        is_one_piece = (cell.size or 0) + algorithm.whole_blocks <= (cell.chunk or 0)
+        return path_refusal(cell, self.path(cell), None if is_one_piece else cell.chunk)
 
     def own_metrics(self, cell: Cell, sample: Sample) -> Metrics:
         found = rate_metrics(cell, sample)

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from offloadbench.errors import OffloadbenchError
-from offloadbench.kinds.algorithms.reference import Keyed
+from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms.algorithm import Shape
+from offloadbench.kinds.algorithms.messages import Probe
+from offloadbench.kinds.algorithms.reference import Keyed, generated
 from offloadbench.kinds.evidence import Sample
 from offloadbench.spec.cell import Cell
 
@@ -15,6 +18,10 @@ from offloadbench.spec.cell import Cell
 SAMPLE_SECONDS = 0.2
 # For the tests alone, whose samples need not be precise.
 SAMPLE_VARIABLE = "OFFLOADBENCH_TEST_SAMPLE_SECONDS"
+# The agent's complaints about an output open so too.
+WRONG_OUTPUT = "wrong output"
+# More than one block of 16, and no whole number of them.
+_ASSOCIATED_BYTES, _PROOF_BYTES = 21, 4096
 
 
 def sample_ns(is_timed: bool) -> int:
@@ -66,10 +73,25 @@ class Job(ABC):
     def check(self, sample: Sample) -> None:
         for name, value in self.expected(sample).items():
             if sample.get(name) != value:
+                hashed = "the hash of the " if name.endswith("output") else "the "
                 raise OffloadbenchError(
-                    f"wrong output: {name.replace('_', ' ')} is {str(sample.get(name))[:32]}, and "
-                    f"the reference has {str(value)[:32]}. The engine or its build is faulty."
+                    f"{WRONG_OUTPUT}: {hashed}{name.replace('_', ' ')} is not the reference's. "
+                    "The engine or its build is faulty."
                 )
+
+    def probes(self) -> list[Probe]:
+        """Its first messages, by which a wrong output is looked into."""
+        return []
+
+    def proof_of_associated_data(self) -> list[Probe]:
+        """For an AEAD. An engine that ignored associated data would pass with no other check."""
+        algorithm = ALGORITHMS.get(self.cell.algorithm or "")
+        if not (algorithm and self.cell.op and algorithm.shape is Shape.AEAD):
+            return []
+        # As long as the cell's, since a driver may leave short requests to software.
+        data = b"".join(generated(_ASSOCIATED_BYTES + min(self.cell.size or 1, _PROOF_BYTES)))
+        associated, text = data[:_ASSOCIATED_BYTES], data[_ASSOCIATED_BYTES:]
+        return [Probe.of(Keyed.named(algorithm.name), self.cell.op, text, associated=associated)]
 
 
 def task_options(cell: Cell) -> dict[str, object]:

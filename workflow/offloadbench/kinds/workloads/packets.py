@@ -1,14 +1,15 @@
 """The workload `packets`: independent messages, in batches or under a load."""
 
-import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from offloadbench.documents.document import KeyProblem
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import TAG_BYTES, Shape
-from offloadbench.kinds.algorithms.reference import Keyed, generated
+from offloadbench.kinds.algorithms.messages import Probe
+from offloadbench.kinds.algorithms.reference import Keyed, generated, sha256
 from offloadbench.kinds.counted import BATCH, Part, Style
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.evidence import NOT_CARRIED, Metrics, Note, Sample, Topic
@@ -17,7 +18,6 @@ from offloadbench.kinds.workloads.path_limits import path_refusal, relay_refusal
 from offloadbench.kinds.workloads.requests import P99_REQUESTS
 from offloadbench.kinds.workloads.workload import Axes, Workload
 from offloadbench.spec.cell import DIRECT, Cell
-from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.target import Target, TimeEstimates
 from offloadbench.spec.traffic import packets_a_second, period_of
 from offloadbench.spec.tunnels import SATURATING
@@ -69,17 +69,21 @@ class Traffic:
 class PacketsJob(Job):
     def __init__(self, cell: Cell, is_timed: bool) -> None:
         super().__init__(cell, is_timed)
-        self.traffic, keyed = Traffic.of(cell), Keyed.named(str(cell.algorithm))
-        sizes, everything = self.traffic.sizes, hashlib.sha256()
+        self.traffic = Traffic.of(cell)
+        self.output_hash = sha256(each.output + each.result for each in self.probes())
+
+    def probes(self) -> list[Probe]:
+        cell, keyed = self.cell, Keyed.named(str(self.cell.algorithm))
+        sizes, probes = self.traffic.sizes, []
         for number in range(self.traffic.packets):
             size = sizes[number % len(sizes)]
             stretch = b"".join(generated(_TEXT_AT + size, number * _STRETCH_BYTES))
             key = bytes([keyed.key[0] ^ number % self.traffic.keys]) + keyed.key[1:]
             iv, text = stretch[: len(keyed.iv)], stretch[_TEXT_AT:]
             associated = stretch[_ASSOCIATED_AT:][: cell.aad or 0]
-            sealed = keyed.algorithm.seal(key, iv, associated, text)
-            everything.update(text + sealed[size:] if cell.op == "decrypt" else sealed)
-        self.output_hash = everything.hexdigest()
+            own = replace(keyed, key=key, iv=iv)
+            probes.append(Probe.of(own, str(cell.op), text, associated=associated))
+        return probes
 
     def options(self, folder: str) -> Mapping[str, object]:
         traffic = self.traffic

@@ -2,6 +2,8 @@
 
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Shape
+from offloadbench.kinds.algorithms.own import MAX_MESSAGE_BYTES
+from offloadbench.kinds.engines import engine_of
 from offloadbench.spec.cell import (
     AFALG,
     AFTER,
@@ -24,9 +26,14 @@ def relay_refusal(cell: Cell, has_sink: bool) -> str | None:
     return None
 
 
-def path_refusal(cell: Cell, path: str) -> str | None:
+def path_refusal(cell: Cell, path: str, piece: int | None = None) -> str | None:
+    """`piece` is how much of a message is handed over at a time, unless all of it is."""
     assert cell.size and cell.algorithm
     algorithm = ALGORITHMS[cell.algorithm]
+    if not algorithm.streams and cell.size > MAX_MESSAGE_BYTES:
+        return f"A message of your own algorithm has at most {format_size(MAX_MESSAGE_BYTES)}."
+    if piece and (reason := engine_of(cell).piece_refusal(cell, piece)):
+        return reason
     if path != DIRECT and algorithm.shape is Shape.OPERATION:
         return (
             f"The path {path} has no {algorithm.title}. "

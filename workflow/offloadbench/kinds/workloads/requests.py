@@ -6,18 +6,19 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 
+from offloadbench.documents.document import KeyProblem
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import Message, Shape
+from offloadbench.kinds.algorithms.messages import MAX_KEPT_BYTES, Probe
 from offloadbench.kinds.algorithms.reference import Keyed, generated, sha256
 from offloadbench.kinds.counted import Part, Style, streams
 from offloadbench.kinds.engines import engine_of
 from offloadbench.kinds.engines.external import PIECE_BYTES
 from offloadbench.kinds.evidence import Metrics, Sample
-from offloadbench.kinds.workloads.job import Job, task_options
+from offloadbench.kinds.workloads.job import Input, Job, task_options
 from offloadbench.kinds.workloads.path_limits import path_refusal, relay_refusal
 from offloadbench.kinds.workloads.workload import Axes, Workload
 from offloadbench.spec.cell import AFTER, DIRECT, Cell
-from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.target import Target
 
 MAX_REQUEST_BYTES = 4 * 2**30
@@ -43,7 +44,31 @@ class RequestsJob(Job):
         alone = self.times_each or (algorithm and algorithm.shape is Shape.OPERATION)
         self.requests = 1 if alone else _requests_a_pass(cell.size, limits)
         self.one_message = algorithm is None or streams(algorithm.name, cell.size)
-        self._follow_pass()
+        if algorithm and not algorithm.streams:
+            self._follow_whole_messages()
+        else:
+            self._follow_pass()
+
+    def _follow_whole_messages(self) -> None:
+        """Such a reference only encrypts, so what is to be decrypted goes to the machine."""
+        (probe, *_) = self.probes()
+        if probe.decrypts:
+            self.inputs.append(Input("sealed", sha256([probe.input]), self.size, probe.input))
+        self.result, self.last_hash = probe.result, sha256([probe.output, probe.result])
+        self.output_hash = sha256([probe.output, probe.result] * self.requests)
+        self.checksum = zlib.crc32(probe.output * self.requests)
+
+    def probes(self) -> list[Probe]:
+        if not (self.cell.algorithm and self.cell.op):
+            return []
+        keyed = Keyed.named(self.cell.algorithm)
+        length = min(self.size * (self.requests if self.one_message else 1), MAX_KEPT_BYTES)
+        text = (self._input() * math.ceil(length / self.piece))[:length]
+        if self.cell.op == "decrypt" and keyed.algorithm.streams:
+            text = self._begin().update(text)
+        pieces = (self.piece,) if length > self.piece else ()
+        probe = Probe.of(keyed, self.cell.op, text, pieces=pieces)
+        return [probe] * (1 if self.one_message else min(self.requests, 2))
 
     def _input(self) -> bytes:
         data, name = b"".join(generated(self.piece)), self.cell.algorithm
@@ -74,6 +99,7 @@ class RequestsJob(Job):
     def options(self, folder: str) -> Mapping[str, object]:
         wants_p99 = self.size <= P99_BYTES and self.sample_ns
         return task_options(self.cell) | {
+            "in": f"{folder}/{self.inputs[0].name}" if self.inputs else None,
             "size": self.size,
             "piece": self.piece,
             "requests": self.requests,
@@ -113,7 +139,9 @@ class Requests(Workload):
             return (
                 f"{algorithm.name} takes whole blocks. Use a multiple of {algorithm.block_bytes}."
             )
-        return path_refusal(cell, self.path(cell))
+        piece = cell.size if self.has_sink and streams(algorithm.name, cell.size) else None
+        piece = PIECE_BYTES if cell.size > PIECE_BYTES else piece
+        return path_refusal(cell, self.path(cell), piece)
 
     def parts(self, cell: Cell, target: Target) -> list[Part]:
         assert cell.size

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from statistics import fmean
 
+from offloadbench.documents.document import KeyProblem
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.algorithms.algorithm import BOTH_WAYS
 from offloadbench.kinds.counted import (
@@ -31,7 +32,6 @@ from offloadbench.kinds.workloads.load import Load, is_told_apart, load_of
 from offloadbench.kinds.workloads.workload import Axes, Workload, check_sizes
 from offloadbench.names import unknown
 from offloadbench.spec.cell import AFALG, CRYPTODEV, DIRECT, KERNEL, OPENSSL, PROVIDER, XFRM, Cell
-from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.lab import LOCAL, Machine
 from offloadbench.spec.target import Target, TimeEstimates
 from offloadbench.spec.tunnels import (
@@ -49,6 +49,7 @@ from offloadbench.spec.tunnels import (
     WIREGUARD,
     cipher_of,
 )
+from offloadbench.spec.variant import load_variant
 
 PINGS = 1000
 # For a forecast: what a tunnel carries in one packet, at most and for TCP's answer; and IP's and
@@ -176,6 +177,8 @@ class Traffic(Tunnelled):
 
     def own_refusal(self, cell: Cell) -> str | None:
         cipher = ALGORITHMS[cipher_of(str(cell.tunnel), str(cell.algorithm))]
+        if load_variant(cell.design).core:
+            return f"A tunnel cannot reach the adapter of {cell.engine}. Use `workload: packets`."
         if self.path(cell) == XFRM and not cipher.in_our_module:
             return f"Our kernel module has no {cipher.title}. Use the path {PROVIDER}."
         return next(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from offloadbench.documents.document import KeyProblem
 from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.kinds.counted import Part
 from offloadbench.kinds.engines import engine_of
@@ -15,7 +16,6 @@ from offloadbench.kinds.workloads.load import Load, load_of
 from offloadbench.kinds.workloads.simulation import shortened
 from offloadbench.kinds.workloads.units import CONDITIONS, CYCLE_METRICS
 from offloadbench.spec.cell import AFTER, DIRECT, PASSTHROUGH, XFRM, Cell
-from offloadbench.spec.document import KeyProblem
 from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.lab import Machine
 from offloadbench.spec.target import Target, TimeEstimates

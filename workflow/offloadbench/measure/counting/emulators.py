@@ -15,6 +15,7 @@ from offloadbench.build.cache import require, run_tool
 from offloadbench.build.design import Design
 from offloadbench.build.kernel import MODULE, ensure_module
 from offloadbench.build.verilator import ensure_design_model
+from offloadbench.kinds.algorithms.own import OwnAlgorithm
 from offloadbench.kinds.counted import COHERENT, Counts
 from offloadbench.lab import drivers
 from offloadbench.lab.agent import Agent, deploy, shell_call, upload
@@ -42,13 +43,17 @@ class Stretch:
     counts: Counts
 
 
+def counting_toolchain(architecture: str, *own: OwnAlgorithm) -> Toolchain:
+    return Toolchain(DEFAULT_COMPILER, architecture, drives=not own, counts=True, algorithms=own)
+
+
 class Emulator(ABC):
     agent: Agent
     # Where the agent can keep files.
     folder: str
 
-    def __init__(self, architecture: str, scratch: Path) -> None:
-        self._toolchain = Toolchain(DEFAULT_COMPILER, architecture, drives=True, counts=True)
+    def __init__(self, architecture: str, scratch: Path, *own: OwnAlgorithm) -> None:
+        self._toolchain = counting_toolchain(architecture, *own)
         self._binary, self._output = ensure_agent(self._toolchain), scratch / "stretches.jsonl"
         self._plug_in = f"{escaped(ensure_counter())},out={escaped(self._output)}"
         triple = ARCHITECTURES[architecture].triple
@@ -76,8 +81,8 @@ class Emulator(ABC):
 
 
 class UserEmulator(Emulator):
-    def __init__(self, core: str, architecture: str, scratch: Path) -> None:
-        super().__init__(architecture, scratch)
+    def __init__(self, core: str, architecture: str, scratch: Path, *own: OwnAlgorithm) -> None:
+        super().__init__(architecture, scratch, *own)
         qemu = [*emulator(self._toolchain), "-cpu", core, "-plugin", self._plug_in]
         script = scratch / "agent"
         command = shlex.join([*qemu, str(self._binary)])
@@ -148,9 +153,9 @@ class BoardEmulator(Emulator):
 
 
 @contextmanager
-def user_emulator(core: str, architecture: str) -> Iterator[UserEmulator]:
+def user_emulator(core: str, architecture: str, *own: OwnAlgorithm) -> Iterator[UserEmulator]:
     with TemporaryDirectory(prefix="offloadbench-") as scratch:
-        yield UserEmulator(core, architecture, Path(scratch))
+        yield UserEmulator(core, architecture, Path(scratch), *own)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from offloadbench.lab.agent import Skipped
 from offloadbench.measure.counting import handshakes, requests, system
 from offloadbench.measure.counting.emulators import board_emulator, user_emulator
 from offloadbench.spec.cpu import core_names, load_core
-from offloadbench.store.counts import DRIVERS, Curve, counts_file, read_curves, write_curves
+from offloadbench.store.counts import DRIVERS, Curve, counts_file, read_curves, write_curve_file
 
 # The virtual board's own, to which the counts of its kernel's crypto belong.
 BOARD_CORE = "cortex-a9"
@@ -64,7 +64,9 @@ def main(patterns: Sequence[str]) -> None:
         found = [each for part in pool.map(_listed, (True, False), [patterns] * 2) for each in part]
     for owner in dict.fromkeys(owner for owner, _, _ in found):
         kept = read_curves(owner) if patterns and counts_file(owner).exists() else {}
-        write_curves(owner, kept | {str(case): curve for o, case, curve in found if o == owner})
+        write_curve_file(
+            counts_file(owner), kept | {str(case): curve for o, case, curve in found if o == owner}
+        )
 
 
 if __name__ == "__main__":

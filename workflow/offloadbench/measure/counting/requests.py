@@ -6,10 +6,11 @@ from functools import partial
 from itertools import product
 
 from offloadbench.kinds import counted
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import SHIPPED
 from offloadbench.kinds.algorithms.algorithm import Algorithm, Shape
 from offloadbench.kinds.algorithms.reference import Keyed
 from offloadbench.kinds.counted import Case, Counts, Style
+from offloadbench.kinds.engines.hardware import driver_options
 from offloadbench.kinds.workloads.path_limits import path_refusal
 from offloadbench.lab.agent import Agent
 from offloadbench.measure.counting import packets
@@ -22,6 +23,7 @@ from offloadbench.measure.counting.emulators import (
     Emulator,
     UserEmulator,
 )
+from offloadbench.measure.counting.stand_ins import stand_ins
 from offloadbench.measure.instructions import MASKS, limited_to
 from offloadbench.spec.cell import (
     AFALG,
@@ -58,7 +60,7 @@ KERNEL_DRIVERS = {"sha1-generic": "sha1", "sha1-asm": "sha1"}
 Options = Mapping[str, object]
 
 
-def _curve(
+def request_curve(
     emulator: Emulator,
     agent: Agent,
     options: Options,
@@ -117,9 +119,9 @@ def software_cases() -> Iterator[tuple[Case, Callable[[UserEmulator], Curve]]]:
     def count(engine: str, algorithm: Algorithm, op: str, style: Style, on: UserEmulator) -> Curve:
         options, agent = {"engine": OPENSSL, "op": op}, software_agent(on, engine)
         sizes = _SPEED_SIZES if style is Style.SPEED else SOFTWARE_SIZES
-        return _curve(on, agent, options, algorithm, style, sizes, passes=2)
+        return request_curve(on, agent, options, algorithm, style, sizes, passes=2)
 
-    for engine, algorithm in product([OPENSSL, *MASKS], ALGORITHMS.values()):
+    for engine, algorithm in product([OPENSSL, *MASKS], SHIPPED.values()):
         is_in_speed = algorithm.shape is not Shape.OPERATION and not algorithm.hmac_digest
         styles = [*_styles(algorithm), *[Style.SPEED] * is_in_speed]
         for (task, op), style in product(_tasks(algorithm).items(), styles):
@@ -141,9 +143,9 @@ def kernel_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
         on: BoardEmulator,
     ) -> Curve:
         on.unbind()
-        return _curve(on, on.agent, options, algorithm, style, sizes, passes=3)
+        return request_curve(on, on.agent, options, algorithm, style, sizes, passes=3)
 
-    for path, algorithm in product([AFALG, CRYPTODEV], ALGORITHMS.values()):
+    for path, algorithm in product([AFALG, CRYPTODEV], SHIPPED.values()):
         if not (sizes := _allowed(KERNEL_SIZES, Cell("", KERNEL, None, algorithm.name), path)):
             continue
         engines: dict[str, Options] = {KERNEL: {}}
@@ -198,12 +200,14 @@ def driver_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
         sizes: tuple[int, ...],
         on: BoardEmulator,
     ) -> Curve:
-        return _curve(on, on.agent, on.bind(*binding), algorithm, style, sizes, _PASSES)
+        design, path, _ = binding
+        options = on.bind(*binding) | driver_options(design, algorithm.name, path)
+        return request_curve(on, on.agent, options, algorithm, style, sizes, _PASSES)
 
-    tasks = dict.fromkeys(counted.driver_task(n) for n, a in ALGORITHMS.items() if a.driver_name)
+    tasks = dict.fromkeys(counted.driver_task(n) for n, a in SHIPPED.items() if a.driver_name)
     cases: dict[Case, Callable[[BoardEmulator], Curve]] = {}
     for path, memory, task in product([DIRECT, PROVIDER, AFALG, CRYPTODEV], DMA_MEMORIES, tasks):
-        algorithm, cell = ALGORITHMS[task], Cell("", "", algorithm=task, board=VIRTUAL)
+        algorithm, cell = SHIPPED[task], Cell("", "", algorithm=task, board=VIRTUAL)
         for design in _designs(algorithm):
             # By hand, each byte costs the same, and takes Verilator long.
             wanted = tuple(size for size in DRIVER_SIZES if design.has_dma or size < 2**15)
@@ -217,12 +221,21 @@ def driver_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
                     case, partial(count, (design, path, memory), algorithm, style, sizes)
                 )
     for task in tasks:
-        algorithm, cell = ALGORITHMS[task], Cell("", "", algorithm=task, board=VIRTUAL)
+        algorithm, cell = SHIPPED[task], Cell("", "", algorithm=task, board=VIRTUAL)
         if (with_rings := design_for(task)) and with_rings.key_slots(task):
             for path, memory, style in _through_rings(algorithm):
                 case = Case(counted.driver_code(path, with_rings, memory), task, style)
                 sizes = _allowed(DRIVER_SIZES, cell, path)
                 cases[case] = partial(count, (with_rings, path, memory), algorithm, style, sizes)
+    for described, memory, has_dma in product(stand_ins(), DMA_MEMORIES, (1, 0)):
+        design = described.model_copy(update={"parameters": {"Dma": has_dma}})
+        (algorithm,) = (SHIPPED[name] for name in design.algorithms)
+        sizes = tuple(size for size in DRIVER_SIZES if has_dma or size < 2**15)
+        for style in _styles(algorithm, has_sink=True):
+            task = counted.driver_task(algorithm.name, design.core)
+            case = Case(counted.driver_code(DIRECT, design, memory), task, style)
+            binding = design, DIRECT, memory
+            cases.setdefault(case, partial(count, binding, algorithm, style, sizes))
     yield from cases.items()
     for path in (DIRECT, CRYPTODEV):
         for ending, case in zip((EARLY, LATE), counted.wait_cases(path), strict=True):
@@ -231,13 +244,15 @@ def driver_cases() -> Iterator[tuple[Case, Callable[[BoardEmulator], Curve]]]:
 
 def _count_wait(path: str, ending: str, board: BoardEmulator) -> Curve:
     """What a request that waits for the interrupt has over one that polls."""
-    algorithm, size = ALGORITHMS["aes-128-ctr"], 1024
+    algorithm, size = SHIPPED["aes-128-ctr"], 1024
     design = design_for(algorithm.name)
     assert design
     both = []
     for each in (POLLED, ending):
         options = board.bind(design, path, CACHED, each)
-        curve = _curve(board, board.agent, options, algorithm, Style.MESSAGE, (size,), 4 * _PASSES)
+        curve = request_curve(
+            board, board.agent, options, algorithm, Style.MESSAGE, (size,), 4 * _PASSES
+        )
         both.append(curve.at(size))
     polled, waited = both
     return Curve({0: marginal(polled, waited, steps=1)})

@@ -69,12 +69,14 @@ class MachineSite(Site):
             return LeasedShell(shell, self.probe.host, self.machine.where)
         return shell
 
-    def design(self, variant: str, board: str | None, port: str | None = None) -> FabricDesign:
+    def design(
+        self, variant: str, board: str | None, port: str | None = None, mhz: float | None = None
+    ) -> FabricDesign:
         assert board
-        return FabricDesign(self.machine, variant, self.boards[board].running(variant, port))
+        return FabricDesign(self.machine, variant, self.boards[board].running(variant, port, mhz))
 
     def _design(self, cell: Cell) -> FabricDesign:
-        return self._once(self.design, cell.engine, cell.board, cell.port)
+        return self._once(self.design, cell.design, cell.board, cell.port, cell.clock_mhz)
 
     def _kernel(self) -> Kernel:
         return kernel_of(self.machine)

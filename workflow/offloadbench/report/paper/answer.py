@@ -20,6 +20,7 @@ from offloadbench.report.paper.stage_words import is_near, limit_clause
 from offloadbench.report.results import Results
 from offloadbench.report.words import (
     SETTINGS,
+    capital,
     describe,
     joined,
     listed,
@@ -30,7 +31,7 @@ from offloadbench.report.words import (
     times,
     work,
 )
-from offloadbench.spec.cell import DIRECT, OPENSSL
+from offloadbench.spec.cell import DESIGN_AXES, DIRECT, OPENSSL, SWEPT_AXES
 from offloadbench.spec.units import format_size
 from offloadbench.spec.variant import is_shipped
 from offloadbench.store.result import ADVICE, FAILED, SUSPECT, UNFINISHED, Result, Speedup
@@ -158,7 +159,8 @@ def _whether(results: Results, answer: Answer) -> str:
 def _engine(answer: Answer, *settings: str) -> str:
     """With what sets it apart from the same engine's other cells."""
     own = describe(
-        answer.ratio, varying(answer.others, ["path", "port", "completion", "board", *settings])
+        answer.ratio,
+        varying(answer.others, ["path", *DESIGN_AXES, "completion", "board", *settings]),
     )
     return answer.ratio.engine + (f" ({own})" if own else "")
 
@@ -270,7 +272,8 @@ def rival_name(results: Results, ratio: Speedup, side: Result) -> str:
         return results.place(side.machine)
     board = ratio.board != ratio.over.board and f"on {side.board}"
     port = ratio.port != ratio.over.port and f"through {side.port}"
-    return joined(side.engine, board, port, by=" ")
+    swept = [axis for axis in SWEPT_AXES if ratio.axis(axis) != ratio.over.axis(axis)]
+    return joined(side.engine, describe(side, swept), board, port, by=" ")
 
 
 def _rivals(results: Results) -> Iterator[Claim]:
@@ -307,6 +310,9 @@ def _certainty(results: Results, said: list[Answer]) -> Iterator[Claim]:
         yield Claim("“From memory” discards the output, which spares the hardware a copy.")
     if doubted := [ratio.engine for ratio in ratios if ratio.about(Topic.UNVERIFIED)]:
         yield Claim(f"Nothing proves that {listed([*dict.fromkeys(doubted)])} really offloads.")
+    clocks = (Topic.UNPROVED_CLOCK, Topic.LOWERED_CLOCK)
+    for note in [note for topic in clocks for ratio in ratios for note in ratio.about(topic)][:1]:
+        yield Claim(f"{capital(note)}.")
     if measured := [ratio for ratio in ratios if ratio.is_measured]:
         yield Claim(f"{subject(measured)} is measured, and brackets hold its intervals.")
     if forecasts := [ratio for ratio in ratios if ratio.is_forecast]:

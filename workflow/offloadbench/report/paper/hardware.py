@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from offloadbench.analysis.axes import but_for, group, varying
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import SHIPPED
 from offloadbench.kinds.algorithms.algorithm import Shape
 from offloadbench.kinds.evidence import Evidence, Provenance
 from offloadbench.kinds.workloads.units import CYCLE_METRICS
@@ -15,6 +15,7 @@ from offloadbench.report.blocks import Drawing, Section, Table, TableRow, Value,
 from offloadbench.report.drawing import canvas
 from offloadbench.report.results import Results
 from offloadbench.report.words import describe, joined
+from offloadbench.spec.cell import design_name
 from offloadbench.store.records import Synthesis
 
 MAX_BARS = 32
@@ -57,7 +58,7 @@ def _bitstream_table(rows: Sequence[Mapping[str, Any]]) -> Table:
     }
     body: list[TableRow] = [
         [
-            *(row["engine"], row["machine"], row["tool"]),
+            *(design_name(row["engine"], row["parameters"]), row["machine"], row["tool"]),
             *(Value.exact(row.get(name), ",g") for name in figures),
         ]
         for row in rows
@@ -161,8 +162,9 @@ def _share_table(results: Results, designs: list[Synthesis]) -> Table:
 def _efficiency(found: list[Synthesis]) -> Drawing | None:
     points: dict[str, list[tuple[float, float, str]]] = {}
     # What is no algorithm by itself (bare AES, GHASH, Poly1305) works on 16 bytes.
-    block_bytes = defaultdict(lambda: 16, {name: a.block_bytes for name, a in ALGORITHMS.items()})
-    operations = [name for name, each in ALGORITHMS.items() if each.shape is Shape.OPERATION]
+    block_bytes = defaultdict(lambda: 16, {name: a.block_bytes for name, a in SHIPPED.items()})
+    block_bytes |= {name: size for each in found for name, size in (each.block_bytes or {}).items()}
+    operations = [name for name, each in SHIPPED.items() if each.shape is Shape.OPERATION]
     for each in found:
         # The longest key. An exponentiation has no rate in bytes worth comparing.
         streams = [name for name in each.cycles_per_block if name not in operations]

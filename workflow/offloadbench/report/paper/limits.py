@@ -9,7 +9,7 @@ from offloadbench.report.blocks import Claim, Section, Table, TableRow, Value, s
 from offloadbench.report.paper.stage_words import limit_clause, remedy
 from offloadbench.report.results import Results
 from offloadbench.report.words import describe, plural, task
-from offloadbench.spec.cell import AFTER
+from offloadbench.spec.cell import AFTER, DESIGN_AXES
 from offloadbench.spec.tunnels import NONE
 from offloadbench.store.result import OK, Result
 
@@ -53,7 +53,7 @@ def limit_advice(results: Results) -> Iterator[Claim]:
 def _stages(stages: Sequence[Result]) -> Table:
     rows: list[TableRow] = []
     for stage in stages:
-        design = ("engine", "board", "port", "completion") if stage.fabric else ("folder",)
+        design = ("engine", "board", *DESIGN_AXES, "completion") if stage.fabric else ("folder",)
         is_timed = stage.median is not None
         rows.append(
             [

@@ -19,6 +19,7 @@ from offloadbench.report.words import (
     software_name,
     work,
 )
+from offloadbench.spec.cell import DESIGN_AXES
 from offloadbench.store.result import Figure, Result
 
 MAX_SPOKEN = 4
@@ -80,7 +81,7 @@ def _table(results: Results, rows: list[Result]) -> Table:
 def _choice(results: Results, relief: Relief) -> str:
     """With what sets it apart from the other offloads."""
     rivals = [each.own for each in results.reliefs if each.over]
-    settings = describe(relief.own, varying(rivals, ["path", "port", "completion", "batch"]))
+    settings = describe(relief.own, varying(rivals, ["path", *DESIGN_AXES, "completion", "batch"]))
     return relief.own.engine + (f" ({settings})" if settings else "")
 
 

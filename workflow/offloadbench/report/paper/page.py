@@ -103,11 +103,11 @@ def _simulations(results: Results) -> Table:
         if "clock_hz" in row.environment and row.evidence and not row.is_measured
     )
     rows: list[TableRow] = []
-    designs = group(simulated, lambda r: (r.engine, r.board, r.environment["clock_hz"]))
+    designs = group(simulated, lambda r: (r.design, r.board, r.environment["clock_hz"]))
     for (variant, board, clock_hz), (row, *_) in designs.items():
         facts = row.environment
         numbers = (round(clock_hz / 1e6, 2), facts["bus_bits"], facts["memory_latency_cycles"])
-        description = results.manifest.variants[variant]
+        description = results.manifest.variants[row.engine]
         rows.append([variant, description, str(board), *(Value.exact(each) for each in numbers)])
     headings = ["Variant", "Design", "As on", "MHz", "Bus, bits", "Memory latency, cycles"]
     caption = "The hardware that was simulated. The memory latency is assumed, not measured."

@@ -19,10 +19,11 @@ from offloadbench.report.drawing import canvas
 from offloadbench.report.drawing.flames import PART_COLOURS, flame_graph
 from offloadbench.report.results import Results
 from offloadbench.report.words import SETTINGS, describe, number, without_direct
+from offloadbench.spec.cell import DESIGN_AXES
 from offloadbench.store.result import OK, Result
 
 MAX_FLAME_GRAPHS, MAX_BARS, MAX_FINDINGS = 4, 24, 3
-_CASE = ("path", "compiler", "port", "completion", *SETTINGS, "size_bytes")
+_CASE = ("path", "compiler", *DESIGN_AXES, "completion", *SETTINGS, "size_bytes")
 _SPLIT = {f"{part}_share": f"{part.capitalize()}, %" for part in PARTS}
 _SPLIT |= {"amdahl_bound": "Amdahl's bound, ×"}
 _COUNTERS = {

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from offloadbench.analysis.axes import varying
 from offloadbench.analysis.fits import span
-from offloadbench.analysis.scaling import Scaling, Step, design_name, scalings
+from offloadbench.analysis.scaling import Scaling, Step, family_name, scalings
 from offloadbench.kinds.evidence import Topic
 from offloadbench.report.blocks import (
     Claim,
@@ -75,13 +75,13 @@ def _axes(found: list[Scaling], candidates: list[str]) -> list[str]:
 def _name(results: Results, each: Scaling, axes: list[str]) -> str:
     engine = results.engine(_first(each))
     case = describe(_first(each), [axis for axis in axes if axis != each.of])
-    return joined(design_name(engine) if each.of == "cores" else engine, case, by="; ")
+    return joined(family_name(engine) if each.of == "cores" else engine, case, by="; ")
 
 
 def _advice(results: Results, each: Scaling) -> Claim:
     first, last = each.steps[0], each.steps[-1]
     efficient = [step for step in each.steps if (step.efficiency.median or 0) >= WORTH_IT][-1]
-    name = design_name(last.row.engine) if each.of == "cores" else software_name(last.row)
+    name = family_name(last.row.engine) if each.of == "cores" else software_name(last.row)
     ending = (
         "It scales that far" if efficient is last else f"Beyond {efficient.count}, each adds little"
     )

@@ -11,6 +11,7 @@ from offloadbench.report.paper.loads import load_sections
 from offloadbench.report.paper.profiles import profile_sections
 from offloadbench.report.paper.protocols import protocol_sections
 from offloadbench.report.paper.scaling import scaling_sections
+from offloadbench.report.paper.trade_offs import trade_off_sections
 from offloadbench.report.paper.virtual import virtual_sections
 from offloadbench.report.paper.what_if import what_if_sections
 from offloadbench.report.paper.workloads import workload_sections
@@ -31,5 +32,6 @@ def result_sections(results: Results) -> list[Section]:
         *profile_sections(results),
         *external_sections(results),
         *virtual_sections(results),
+        *trade_off_sections(results),
         *hardware_sections(results),
     ]

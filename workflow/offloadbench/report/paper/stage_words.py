@@ -1,7 +1,7 @@
 """A limit in plain words, and what would lift it."""
 
 from offloadbench.kinds import stages
-from offloadbench.kinds.algorithms import ALGORITHMS
+from offloadbench.kinds.algorithms import SHIPPED
 from offloadbench.report.blocks import Value
 from offloadbench.store.result import Figure, Result
 
@@ -65,7 +65,7 @@ def limit_clause(row: Result) -> str:
 def remedy(row: Result) -> str:
     if not is_near(row):
         return "Several costs add up, so speeding up that one alone gains little."
-    algorithm = ALGORITHMS.get(row.algorithm or "")
+    algorithm = SHIPPED.get(row.algorithm or "")
     if row.limit_stage == stages.CORE and algorithm and row.op in algorithm.parallel_ops:
         return "A faster clock or more cores would help."
     return _WORDS[str(row.limit_stage)][1]

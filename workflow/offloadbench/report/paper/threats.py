@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from offloadbench import stats
 from offloadbench.analysis.answers import is_like_for_like
+from offloadbench.analysis.pareto import routed_below
 from offloadbench.kinds.evidence import Topic
 from offloadbench.report.blocks import Claim
 from offloadbench.report.results import Results
@@ -17,6 +18,8 @@ _LISTED = (
     Topic.CAVEAT,
     Topic.BOUND,
     Topic.UNVERIFIED,
+    Topic.UNPROVED_CLOCK,
+    Topic.LOWERED_CLOCK,
     Topic.LIMITED_BY_PACING,
     Topic.LIMITED_BY_CLIENTS,
 )
@@ -57,6 +60,13 @@ def _of_evidence(results: Results) -> Iterator[str]:
         )
     if emulated := results.emulated_rows:
         yield f"The times of {plural(len(emulated), 'cell')} are emulated, and show only function."
+    for row in {row.design: row for row in results.speed_rows if row.board}.values():
+        own = (each for each in results.speed_rows if each.design == row.design)
+        if routed := next(filter(None, (routed_below(r, results.designs) for r in own)), None):
+            yield (
+                f"{row.design} routes at {routed:.3g} MHz on an ECP5, so its figures at faster "
+                "clocks are unproved."
+            )
     if results.estimated_designs:
         yield "Area and clock come from open tools. A vendor's will give other figures."
 

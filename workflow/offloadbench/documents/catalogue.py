@@ -8,21 +8,21 @@ from typing import Any, ClassVar
 from pydantic import Field, ValidationInfo, model_validator
 
 from offloadbench import paths
+from offloadbench.documents.document import BEING_READ, KeyProblem, Model, read_document
 from offloadbench.names import fold, unknown
-from offloadbench.spec.document import BEING_READ, KeyProblem, Model, read_document
 
 YAML = (".yaml", ".yml")
 # Leaves out hidden files, and an editor's or a file manager's copies.
 _FILE_NAME = re.compile(r"\w[\w.-]{0,63}\.ya?ml")
 
 
-def _files_in(folder: Path) -> dict[str, Path]:
+def files_in(folder: Path) -> dict[str, Path]:
     files = sorted(folder.glob("*"), reverse=True)
     found = {fold(file.stem): file for file in files if _FILE_NAME.fullmatch(fold(file.name))}
     return dict(sorted(found.items()))
 
 
-_shipped_files = cache(_files_in)
+_shipped_files = cache(files_in)
 
 
 def named_files(shipped: Path, own: str = "") -> dict[str, Path]:
@@ -30,7 +30,7 @@ def named_files(shipped: Path, own: str = "") -> dict[str, Path]:
 
     The user's file wins, so that a name which a later release takes changes nobody's lab.
     """
-    return _shipped_files(shipped) | _files_in(paths.lab() / (own or shipped.name))
+    return _shipped_files(shipped) | files_in(paths.lab() / (own or shipped.name))
 
 
 class Extendable(Model):
@@ -87,5 +87,7 @@ def _merged(base: Any, own: Any) -> Any:
         base = {name: getattr(base, name) for name in base.model_fields_set}
     if not (isinstance(base, dict) and isinstance(own, dict)):
         return own
-    inherited = {name: value for name, value in base.items() if name not in map(fold, own)}
-    return inherited | {key: _merged(base.get(fold(key)), value) for key, value in own.items()}
+    # A name from Verilog keeps its letter case.
+    names = {key: key if key in base else fold(key) for key in own}
+    inherited = {name: value for name, value in base.items() if name not in names.values()}
+    return inherited | {key: _merged(base.get(names[key]), value) for key, value in own.items()}

@@ -39,10 +39,10 @@ class Model(BaseModel):
     def _fold_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        folded = {}
+        folded, known = {}, [field.alias or name for name, field in cls.model_fields.items()]
         for key, value in given.items():
-            if fold(key) not in cls.model_fields:
-                raise KeyProblem(key, unknown("key", key, cls.model_fields))
+            if fold(key) not in known:
+                raise KeyProblem(key, unknown("key", key, known))
             if fold(key) in folded:
                 raise KeyProblem(key, f"the key {fold(key)} is given twice. Remove one.")
             folded[fold(key)] = value
@@ -121,6 +121,9 @@ def _plain(node: yaml.Node, seen: _Tally, depth: int, key: str = "") -> Any:
         return _mapping(node, seen, depth)
     if node.tag.endswith(":null"):
         return None
+    # YAML takes the start of `!busy` for a tag.
+    if node.tag.startswith("!"):
+        return f"{node.tag} {node.value}".strip()
     if re.fullmatch(r"-?(0|[1-9][0-9]{0,29}|0x[0-9a-fA-F_]{1,30})", node.value):
         return int(node.value, 0) if node.tag.endswith(":int") else node.value
     return node.value

@@ -8,9 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from offloadbench.kinds.algorithms import ALGORITHMS
 from offloadbench.names import fold, quoted, unknown
-from offloadbench.spec.document import KeyProblem
 
 
 @dataclass(frozen=True)
@@ -56,18 +54,10 @@ def machine_folder(path: str) -> str:
     return path
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
         raise ValueError(f"{quoted(name)} is no Verilog name. Use letters, digits and underscores.")
     return name
-
-
-def _own_ops(cycles: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
-    for name, ops in cycles.items():
-        known = ALGORITHMS[name].ops
-        if not ops or ops.keys() - known:
-            raise KeyProblem(name, f"{name} needs cycles a block for {' or '.join(known)} only.")
-    return cycles
 
 
 def _command(text: str) -> str:
@@ -90,11 +80,5 @@ Name = Annotated[str, BeforeValidator(fold), AfterValidator(plain_name)]
 LocalPath = Annotated[Path, AfterValidator(_beside_document)]
 LocalFile = Annotated[LocalPath, AfterValidator(_is_file)]
 MachineFolder = Annotated[str, AfterValidator(machine_folder)]
-Identifier = Annotated[str, AfterValidator(_identifier)]
+Identifier = Annotated[str, AfterValidator(identifier)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-# algorithm -> op -> cycles a block
-Cycles = Annotated[
-    dict[Annotated[str, one_of("algorithm", ALGORITHMS.keys)], dict[Name, Positive]],
-    Field(min_length=1),
-    AfterValidator(_own_ops),
-]

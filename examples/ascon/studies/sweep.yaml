@@ -1,0 +1,9 @@
+title: Ascon with more rounds in a cycle
+area: ascon
+matrix:
+  - workload: sink
+    engine: ascon
+    algorithm: ascon-aead128
+    size: 16 KiB
+    parameters: {Rounds: [1, 2, 4]}
+    clock_mhz: [50, 100, 150]

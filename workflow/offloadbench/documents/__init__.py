@@ -1,0 +1,1 @@
+"""Finds the YAML files, and reads them into models."""

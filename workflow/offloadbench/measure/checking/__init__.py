@@ -1,0 +1,1 @@
+"""Checks a variant in simulation, and shows its faults."""

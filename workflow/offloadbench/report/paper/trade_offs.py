@@ -1,0 +1,108 @@
+"""Throughput against area, and the designs that nothing beats."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from offloadbench.analysis.pareto import Point, beaten_by, trade_offs
+from offloadbench.kinds.evidence import Evidence, Provenance
+from offloadbench.report.blocks import (
+    Block,
+    Claim,
+    Drawing,
+    Row,
+    Section,
+    Table,
+    Value,
+    evidence_of,
+    key_of,
+)
+from offloadbench.report.drawing import canvas
+from offloadbench.report.results import Results
+from offloadbench.report.words import describe, joined, listed, plural, task
+from offloadbench.spec.cell import SWEPT_AXES
+
+MAX_FIGURES, MAX_NAMED = 3, 6
+_TITLE = "Throughput against area"
+_BEST, _BEATEN, _UNPROVED = "nothing beats it", "beaten", "its clock is unproved"
+_MARKS: dict[str, dict[str, Any]] = {
+    _BEST: {"marker": "o", "color": canvas.DISTINCT[0], "markersize": 6},
+    _BEATEN: {"marker": "o", "color": "0.45", "markerfacecolor": "white"},
+    _UNPROVED: {"marker": "x", "color": canvas.DISTINCT[1], "markersize": 5},
+}
+
+
+def trade_off_sections(results: Results) -> Iterator[Section]:
+    found = list(trade_offs(results.sound_rows, results.estimated_designs))
+    # A forecast or a real board says more than the bare simulation of the same designs.
+    found.sort(key=lambda points: points[0].row.rests_on_simulation)
+    blocks: list[Block] = [
+        "A design is beaten if another takes no more LUTs and is as fast, to within 2%, and is "
+        "smaller or faster. A design whose clock is unproved beats no other. The LUTs include the "
+        "shell, and are open-tool estimates for a 7-series part."
+    ]
+    findings: list[Claim] = []
+    for place, points in enumerate(found):
+        table = _table(results, points)
+        blocks += [*[_drawing(results, points)] * (place < MAX_FIGURES), table]
+        best = [_name(each) for each in points if _standing(each, points) == _BEST]
+        if best and not findings:
+            names = listed(best) if len(best) <= MAX_NAMED else plural(len(best), "design")
+            text = f"For {_case(results, points)}, nothing beats {names} in both speed and area."
+            findings.append(Claim(text, table))
+    if found:
+        yield Section(_TITLE, blocks, findings)
+    elif swept := [*dict.fromkeys(row.engine for row in results.sound_rows if row.parameters)]:
+        advice = f"To draw it, add `area: [{', '.join(swept)}]` to the study, and run it again."
+        yield Section(_TITLE, [advice])
+
+
+def _name(point: Point) -> str:
+    settings = describe(point.row, SWEPT_AXES)
+    return joined(point.row.engine, settings and f"({settings})", by=" ")
+
+
+def _case(results: Results, points: list[Point]) -> str:
+    return f"{task(points[0].row)} on {results.site(points[0].row)}"
+
+
+def _standing(point: Point, points: list[Point]) -> str:
+    if not point.is_proved:
+        return _UNPROVED
+    return _BEATEN if beaten_by(point, points) else _BEST
+
+
+def _table(results: Results, points: list[Point]) -> Table:
+    rows = []
+    for number, point in enumerate(points, start=1):
+        row, standing, rival = point.row, _standing(point, points), beaten_by(point, points)
+        standing = f"beaten by {_name(rival)}" if rival and point.is_proved else standing
+        clock = Value.exact(round(row.environment["clock_hz"] / 1e6, 1))
+        numbers = [Value.exact(point.luts), clock, Value.of(row)]
+        rows.append(Row([key_of(row)], [str(number), _name(point), *numbers, standing]))
+    headings = ["Point", "Design", "LUTs", "MHz", "MB/s", "Standing"]
+    evidence = listed([*map(str, evidence_of(point.row for point in points))])
+    return Table(f"The designs for {_case(results, points)} ({evidence}).", headings, list(rows))
+
+
+def _drawing(results: Results, points: list[Point]) -> Drawing:
+    figure, (panel,) = canvas.panels(1, 3)
+    best = [point for point in points if _standing(point, points) == _BEST]
+    edge = [point.luts for point in best], [point.row.value for point in best]
+    panel.step(*edge, where="post", color=canvas.DISTINCT[0], linewidth=0.8)
+    for standing, mark in _MARKS.items():
+        if own := [point for point in points if _standing(point, points) == standing]:
+            places = [point.luts for point in own], [point.row.value for point in own]
+            panel.plot(*places, linestyle="none", label=standing, **mark)
+    # Numbered as in the table, since names would overlap.
+    for number, point in enumerate(points, start=1):
+        place, offset = (point.luts, point.row.value), (5 if number % 2 else -5, 3)
+        side = "left" if number % 2 else "right"
+        panel.annotate(str(number), place, offset, textcoords="offset points", ha=side, size=7.5)
+    evidence = evidence_of(point.row for point in points)
+    panel.set(xlabel="7-series LUTs (estimate)", ylabel=f"Throughput (MB/s, {evidence[0]})")
+    panel.margins(x=0.08, y=0.12)
+    panel.set_ylim(bottom=0)
+    panel.xaxis.set_major_formatter("{x:,.10g}")
+    canvas.legend(figure)
+    caption = f"Throughput against area, for {_case(results, points)}. The table names the points."
+    return Drawing(caption, figure, [*evidence, Provenance([Evidence.OPEN_TOOLS])])
