@@ -7,10 +7,12 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 PATIENCE_SECONDS = 2
+_HAS_SAID = ContextVar("has_said", default=False)
 
 
 def lock_or_say(descriptor: int, how: int, reason: str) -> None:
@@ -22,8 +24,21 @@ def lock_or_say(descriptor: int, how: int, reason: str) -> None:
             fcntl.flock(descriptor, how)
 
 
+@contextmanager
+def saying(text: str) -> Iterator[None]:
+    """Says it now. Whatever is slow within then keeps quiet."""
+    print(text, file=sys.stderr, flush=True)
+    before = _HAS_SAID.set(True)
+    try:
+        yield
+    finally:
+        _HAS_SAID.reset(before)
+
+
 def saying_if_slow(text: str) -> AbstractContextManager[None]:
-    return _if_slow(lambda: print(text, file=sys.stderr, flush=True)) if text else nullcontext()
+    if not text or _HAS_SAID.get():
+        return nullcontext()
+    return _if_slow(lambda: print(text, file=sys.stderr, flush=True))
 
 
 @contextmanager

@@ -45,9 +45,11 @@ class Style:
 
 
 FAST = Style(("-O2",))
-# After each edit of a core, and for few cycles.
-QUICKLY_BUILT = Style(("-O1",))
-WAVEFORM = Style(("-O0", "-DWAVEFORM"), ("--trace",), ("verilated_vcd_c.cpp",))
+# After each edit of a core, and for few cycles. The instances of a module then share its code.
+QUICKLY_BUILT = Style(("-O1",), ("-fno-inline", "-fno-gate"))
+WAVEFORM = Style(
+    ("-O0", "-DWAVEFORM"), ("--trace", *QUICKLY_BUILT.verilator), ("verilated_vcd_c.cpp",)
+)
 
 
 def _design(variant: str, bus_bits: int, port: str = HP) -> Design:

@@ -145,4 +145,4 @@ def _ghdl() -> list[str]:
 def _unpack(folder: Path) -> None:
     with TemporaryDirectory(prefix="offloadbench-") as scratch:
         archive = Archive(Path(scratch), ["amd64"], release=SOUND_RELEASE)
-        archive.unpack([*_PACKAGES, archive.dependency("ghdl-common", "libgnat-")], folder)
+        archive.unpack(_PACKAGES, folder)

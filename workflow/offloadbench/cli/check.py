@@ -17,7 +17,7 @@ from offloadbench.measure.checking.cases import Cases, cases_of, taking_turns
 from offloadbench.measure.checking.shrinking import shrunk
 from offloadbench.measure.simulation_log import SIMULATION_LOG
 from offloadbench.names import fold
-from offloadbench.report.words import number
+from offloadbench.report.words import number, plural
 from offloadbench.spec.variant import has_declared_cycles, load_variant
 from offloadbench.store.run import write_atomically
 
@@ -42,8 +42,8 @@ def check(given: str, case_file: Path | None, waveform: Path | None) -> int:
     every = cases_of(variant, piece_bytes(variant))
     bench, folder = Bench(design, Case.model_fields["bus_bits"].default), CHECKS / design
     shutil.rmtree(folder, ignore_errors=True)
-    first, logs = None, []
-    for title, cases in _tests(every).items():
+    tests, failures, logs = _tests(every), [], []
+    for title, cases in tests.items():
         found = None
         for case in cases:
             fault = bench.fault_in(case)
@@ -51,12 +51,14 @@ def check(given: str, case_file: Path | None, waveform: Path | None) -> int:
             if fault:
                 found = case, fault
                 break
-        count = sum(len(case.messages) for case in cases)
-        print(f"{title:18}{'FAILED' if found else f'ok, {count} messages'}", flush=True)
-        first = first or found
-    if first:
-        case, fault = shrunk(*first, bench.fault_in)
+        counted = plural(sum(len(case.messages) for case in cases), "message")
+        print(f"{title:18}{'FAILED' if found else f'ok, {counted}'}", flush=True)
+        failures += [found] if found else []
+    if failures:
+        case, fault = shrunk(*failures[0], bench.fault_in)
         _show(bench, case, fault)
+        if variant.core and len(failures) == len(tests):
+            print("Every test fails, so check the variant first: its reset, byte order and steps.")
         keep(case, fault, folder)
         print(f"The key, IV, input and outputs are in {folder}. For a waveform:")
         print(f"  {repeating_command(design, folder)}")
@@ -67,7 +69,7 @@ def check(given: str, case_file: Path | None, waveform: Path | None) -> int:
     if text := "".join(logs)[: 4 * 2**20]:
         write_atomically(log := folder / f"{SIMULATION_LOG}.log", text)
         print(f"What the simulation printed is in {log}.")
-    return int(bool(first))
+    return int(bool(failures))
 
 
 def _tests(every: list[Cases]) -> dict[str, list[Case]]:
@@ -88,10 +90,20 @@ def _show(bench: Bench, case: Case, fault: Fault, heading: str = "The smallest c
         if pair[0] != pair[1]:
             for label, content in zip(("reference", "core"), pair, strict=True):
                 print(f"  {label:9} {start:5}: {content[start : start + _SHOWN_BYTES].hex(' ')}")
+            if size := _reversed_words(*pair):
+                print(f"Those are the right bytes, reversed in each {size}. Check `byte_order`.")
     if not bench.fault_in(case, powers_up_as_zero=True):
         print("It is right if every register powers up as zero, so one of them lacks a reset.")
     # So that its log is that of the fault.
     bench.fault_in(case)
+
+
+def _reversed_words(right: bytes, given: bytes) -> int | None:
+    """The size of the words within which their bytes are the other way round, if that is all."""
+    for size in (2, 4, 8, 16, len(right)):
+        if b"".join(right[at : at + size][::-1] for at in range(0, len(right), size)) == given:
+            return size
+    return None
 
 
 def _repeat(design: str, case: Case, waveform: Path | None) -> int:

@@ -14,6 +14,7 @@ from offloadbench.measure.batch import Batch
 from offloadbench.plan.progress import Progress
 from offloadbench.store.records import Synthesis, synthesis_file, write_record
 from offloadbench.store.run import Run
+from offloadbench.waiting import saying
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Build:
 
     def __call__(self) -> None:
         # The cells that need a failed build try it again, and keep its error as their reason.
-        with locks.working(), suppress(OffloadbenchError):
-            print(f"Building {self.what}.", file=sys.stderr)
+        with locks.working(), suppress(OffloadbenchError), saying(f"Building {self.what}."):
             self.ensure()
 
 

@@ -100,8 +100,8 @@ class Bus(Interface):
 # What a step does -> the keys that it needs, and those that it may have beside `if` and `set`.
 _STEP_KEYS = {
     "for_each": ({"do"}, set()),
-    "send": (set(), {"to"}),
-    "receive": (set(), {"source"}),
+    "send": (set(), {"to", "byte_order"}),
+    "receive": (set(), {"source", "byte_order"}),
     "write": ({"value"}, {"stride"}),
     "read": (set(), {"until", "into", "stride"}),
     "take": ({"into"}, {"wait"}),
@@ -123,6 +123,8 @@ class Step(Model):
     read: Address | None = None
     until: Expression | None = None
     stride: int | None = None
+    # In place of its stream's.
+    byte_order: ByteOrder | None = None
     take: Expression | None = None
     into: Output | None = None
     wait: Expression | None = None

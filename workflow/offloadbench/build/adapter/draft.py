@@ -148,7 +148,7 @@ class _Draft:
             r"\b(keylen|key (len|size))\b": "key_bits == 256",
             r"\b(first|sop)\b" + r"|\bstart\b" * (IN in self.streams and not self.has_axi): "first",
         }
-        for pattern, value in flags.items():
+        for pattern, value in flags.items() if algorithm.encrypts else ():
             yield from (f"{port.name}: {value}{_GUESS}" for port in self.take(pattern, INPUT))
 
     def steps(self, has_bus: bool) -> Iterator[str]:
@@ -165,6 +165,16 @@ class _Draft:
         is_ended = self.one(r"\b(done|finished|(tag|digest|result|hash) valid)\b", OUTPUT)
         is_ended = is_ended or self.one(_VALID, OUTPUT) or self.one(_READY, OUTPUT)
         pulse = [f"- set: {{{start}: 1}}"] if start else []
+        if init := self.one(r"\binit\b", INPUT):
+            is_idle = self.one(_READY, OUTPUT) or is_ended
+            if algorithm.encrypts:
+                yield from (
+                    "- for_each: key",
+                    f"  do: [set: {{{init}: 1}}, wait: {is_idle}]{_GUESS}",
+                )
+            else:
+                others = f', {start}: "!first"' if start else ""
+                pulse = [f"- set: {{{init}: first{others}}}{_GUESS}"]
         wait = f"wait: {is_ended}, " if is_ended else ""
         if IN in self.streams:
             yield from pulse
@@ -179,7 +189,7 @@ class _Draft:
                     body = ["- {write: 0x30, value: block}", "- {write: 0x00, value: 1}"]
                     body.append('- {read: 0x04, until: "value[0]"}')
                 if loop == "block" and algorithm.encrypts:
-                    output = self.one(_DATA_OUT, OUTPUT, is_wide=True)
+                    output = self.one(_DATA_OUT, OUTPUT, True) or self.one("", OUTPUT, True)
                     body = [*body, "- {read: 0x40, into: text}"] if has_bus else body
                     body = body if has_bus else [*pulse, f"- {{{wait}take: {output}, into: text}}"]
                 yield from (f"    {line}" for line in body)

@@ -18,6 +18,7 @@ from offloadbench.spec.described import (
     ASSOCIATED,
     ASSOCIATED_BLOCK,
     AUTHENTIC,
+    BIG,
     BLOCK,
     OUT,
     TEXT,
@@ -166,6 +167,16 @@ class Sequencer:
         )
         return wiring.wire(f"{name}_word", 8 * size, word), count, total
 
+    def _order_of(self, stream: InputStream | OutputStream) -> str:
+        return stream.ports.byte_order or self.wiring.byte_order
+
+    def _reordered(self, state: State, stream: InputStream | OutputStream, word: str) -> str:
+        """Where the step has another byte order than its stream."""
+        if state.step.byte_order in (None, self._order_of(stream)):
+            return word
+        reversed_word = self.wiring.ordered(word, stream.size, BIG)
+        return self.wiring.wire(f"reversed_{state.number}", 8 * stream.size, reversed_word)
+
     def _send(self, state: State) -> None:
         step = state.step
         stream = self._stream(step.to, f"{state.where}.to")
@@ -177,9 +188,10 @@ class Sequencer:
             self._send_part(state, stream, str(step.send))
             return
         word, count, total = self._words(state, str(step.send), stream.size)
-        if not total:
-            order = stream.ports.byte_order or self.wiring.byte_order
-            word = self.wiring.ordered(word, stream.size, order)
+        if total:
+            word = self._reordered(state, stream, word)
+        else:
+            word = self.wiring.ordered(word, stream.size, self._order_of(stream))
         is_last, rest = f"turn_q == 16'd{count - 1}", (total - 1) % stream.size + 1
         size = f"({is_last} ? 10'd{rest} : 10'd{stream.size})"
         stream.offers.append(Offer(state.runs, "1'b1", word, size, f"({is_last})"))
@@ -191,7 +203,7 @@ class Sequencer:
             self.text_streams.append(stream)
         # An empty part is left out, where the stream cannot show that a word is empty.
         is_shown = "1'b1" if stream.shows_size else f"{part}_bytes != '0"
-        wires = (f"{part}_{name}" for name in ("data", "bytes", "last"))
+        wires = self._reordered(state, stream, f"{part}_data"), f"{part}_bytes", f"{part}_last"
         stream.offers.append(Offer(state.runs, f"{part}_valid && {is_shown}", *wires))
         passes = f"{part}_valid && ({stream.takes} || !({is_shown}))"
         self.uses[part].append(f"{state.runs} && {passes}")
@@ -237,7 +249,8 @@ class Sequencer:
         is_behind_text = stream.name == OUT and state.step.output != TEXT
         may_take = "!output_due" if is_behind_text else "1'b1"
         stream.takers.append(f"{state.runs} && {may_take}")
-        self._fill(state, stream.data, stream.size, f"{stream.valid} && {may_take}")
+        word = self._reordered(state, stream, stream.data)
+        self._fill(state, word, stream.size, f"{stream.valid} && {may_take}")
         state.waits.append((may_take, stream.stuck()))
 
     def _register_bus(self, state: State) -> RegisterBus:

@@ -44,7 +44,7 @@ def chosen(choices: Iterable[tuple[str, str]], otherwise: str | None = None) -> 
 class Wiring:
     def __init__(self, module: Module, byte_order: str, for_checks: bool) -> None:
         self.module, self.byte_order, self.for_checks = module, byte_order, for_checks
-        # What expressions may name, beside the core's outputs.
+        # What expressions may name, beside the core's ports.
         self.values: dict[str, Value] = {}
         self.declarations: list[str] = []
         self.body: list[str] = []
@@ -145,10 +145,10 @@ class Wiring:
         def translate(found: re.Match[str]) -> str:
             prefix, name = found.groups()
             if prefix or name not in values:
-                if name not in self.module.ports:
-                    outputs = [n for n, p in self.module.ports.items() if p.direction == OUTPUT]
-                    raise Mismatch(where, unknown("value or output", name, [*values, *outputs]))
-                value = Value(self.output(name, where), self.module.ports[name].bits)
+                if not (port := self.module.ports.get(name)):
+                    known = dict.fromkeys([*values, *self.module.ports])
+                    raise Mismatch(where, unknown("value or port", name, known))
+                value = Value(_wire_of(port), port.bits or 1)
             else:
                 value = values[name]
             used[value.text] = value
