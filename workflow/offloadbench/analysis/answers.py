@@ -72,8 +72,8 @@ def _best(ratios: list[Speedup], named: str | None) -> Speedup:
     )
 
     def standing(r: Speedup) -> tuple[object, ...]:
-        is_proved = not r.about(Topic.UNPROVED_CLOCK)
-        return not r.rests_on_simulation, is_proved, rival(r), bool(r.verdict), r.size, speed(r)
+        is_real = not r.rests_on_simulation
+        return is_real, r.has_proved_clock, rival(r), bool(r.verdict), r.size, speed(r)
 
     return max(toughest, key=standing)
 

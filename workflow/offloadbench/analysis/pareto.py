@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from offloadbench.analysis.axes import but_for, group
-from offloadbench.kinds.evidence import Topic
 from offloadbench.spec.cell import SWEPT_AXES
 from offloadbench.stats import TOLERANCE
 from offloadbench.store.records import Synthesis
@@ -53,7 +52,7 @@ def trade_offs(rows: Sequence[Result], designs: Sequence[Synthesis]) -> Iterator
             Point(
                 row,
                 luts[row.design] or 0,
-                not (row.about(Topic.UNPROVED_CLOCK) or routed_below(row, designs)),
+                row.has_proved_clock and not routed_below(row, designs),
             )
             for row in own
             if row.size == size

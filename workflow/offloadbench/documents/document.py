@@ -21,6 +21,20 @@ MAX_VALUES, MAX_LETTERS = 300_000, 4 * MAX_BYTES
 BEING_READ: ContextVar[tuple[Path, ...]] = ContextVar("being_read", default=())
 
 
+class Typed(int):
+    """A number that knows how it was typed, for a field that wants the digits."""
+
+    text: str
+
+    def __new__(cls, text: str) -> "Typed":
+        number = super().__new__(cls, text, 0)
+        number.text = text
+        return number
+
+    def __reduce__(self) -> tuple[type[int], tuple[int]]:
+        return int, (int(self),)
+
+
 class KeyProblem(ValueError):
     """A fault that lies at one key of the mapping being validated."""
 
@@ -125,7 +139,7 @@ def _plain(node: yaml.Node, seen: _Tally, depth: int, key: str = "") -> Any:
     if node.tag.startswith("!"):
         return f"{node.tag} {node.value}".strip()
     if re.fullmatch(r"-?(0|[1-9][0-9]{0,29}|0x[0-9a-fA-F_]{1,30})", node.value):
-        return int(node.value, 0) if node.tag.endswith(":int") else node.value
+        return Typed(node.value) if node.tag.endswith(":int") else node.value
     return node.value
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from offloadbench.kinds.workloads import WORKLOADS
-from offloadbench.spec.cell import DIRECT
+from offloadbench.spec.cell import DIRECT, SWEPT_AXES
 from offloadbench.spec.units import format_size
 from offloadbench.store.result import Figure, Result
 
@@ -46,7 +46,14 @@ def describe(row: Result, axes: Iterable[str]) -> str:
     given = [axis for axis in axes if row.axis(axis)]
     if row.mix:
         given = list(dict.fromkeys("mix" if axis == "size_bytes" else axis for axis in given))
-    return ", ".join(_PHRASES.get(axis, str)(row.axis(axis)) for axis in given)
+    phrases = [_PHRASES.get(axis, str)(row.axis(axis)) for axis in given]
+    return joined(*phrases, "clock_mhz" in given and not row.has_proved_clock and "unproved")
+
+
+def design_of(row: Result) -> str:
+    """Its engine, with the parameters and the clock that the study gave it."""
+    settings = describe(row, SWEPT_AXES)
+    return f"{row.engine} ({settings})" if settings else row.engine
 
 
 def plural(count: int, noun: str) -> str:
@@ -135,7 +142,7 @@ def reaches(row: Result) -> str:
 
 
 def software_name(row: Result) -> str:
-    return row.kind.title or row.engine
+    return row.kind.title or design_of(row)
 
 
 def joined(*parts: object, by: str = ", ") -> str:

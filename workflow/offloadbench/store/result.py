@@ -178,6 +178,10 @@ class Result(Figure):
         return self.metric == WORKLOADS[self.workload].main_metric
 
     @property
+    def has_proved_clock(self) -> bool:
+        return not self.about(Topic.UNPROVED_CLOCK)
+
+    @property
     def is_sound(self) -> bool:
         """Whether its number may enter a finding."""
         has_number = self.status == OK and self.median is not None

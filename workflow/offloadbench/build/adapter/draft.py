@@ -91,8 +91,10 @@ class _Draft:
         address = r"\b(addr|address|adr)\b"
         ports = {
             "address": self.one(address, INPUT, is_wide=True) or self.one(address, INPUT),
-            "write_data": self.one(r"data|\b(dat|din)\b", INPUT, is_wide=True),
-            "read_data": self.one(r"data|\b(dat|dout)\b", OUTPUT, is_wide=True),
+            "write_data": self.one(r"\b(write data|w ?data|wr data|dat)\b", INPUT, is_wide=True)
+            or self.one(r"data|\bdin\b", INPUT, is_wide=True),
+            "read_data": self.one(r"\b(read data|r ?data|rd data|dat)\b", OUTPUT, is_wide=True)
+            or self.one(r"data|\bdout\b", OUTPUT, is_wide=True),
             "write": self.one(r"\b(we|wr|wen|write)\b", INPUT),
             "read": self.one(r"\b(re|rd|ren|read)\b", INPUT),
             "select": _listed([p.name for p in self.take(r"\b(cs|sel|en|cyc|stb)\b", INPUT)]),
@@ -155,11 +157,11 @@ class _Draft:
         algorithm = self.algorithm
         result = "digest" if algorithm.shape is Shape.DIGEST else "tag"
         if has_bus:
-            yield "# The addresses and bits are guesses: give the core's own."
+            yield "# No port tells of the registers: give their addresses and bits."
             if algorithm.key_bytes:
-                yield from ("- for_each: key", "  do: {write: 0x10, value: key}")
+                yield from ("- for_each: key", "  do: {write: 0x00, value: key}")
             if algorithm.iv_bytes:
-                yield "- {write: 0x20, value: iv}"
+                yield "- {write: 0x00, value: iv}"
         yield from (f"- {{send: {n}, to: {n}}}" for n in ("key", "iv") if n in self.streams)
         start = self.one(r"\b(start|next|go|load|ld|en|enable)\b", INPUT)
         is_ended = self.one(r"\b(done|finished|(tag|digest|result|hash) valid)\b", OUTPUT)
@@ -186,11 +188,11 @@ class _Draft:
                 yield from (f"- for_each: {loop}", "  do:")
                 body = [*pulse, f"- wait: {is_ended}" if is_ended else "- cycles: 100" + _GUESS]
                 if has_bus:
-                    body = ["- {write: 0x30, value: block}", "- {write: 0x00, value: 1}"]
-                    body.append('- {read: 0x04, until: "value[0]"}')
+                    body = ["- {write: 0x00, value: block}", "- {write: 0x00, value: 1}"]
+                    body.append('- {read: 0x00, until: "value[0]"}')
                 if loop == "block" and algorithm.encrypts:
                     output = self.one(_DATA_OUT, OUTPUT, True) or self.one("", OUTPUT, True)
-                    body = [*body, "- {read: 0x40, into: text}"] if has_bus else body
+                    body = [*body, "- {read: 0x00, into: text}"] if has_bus else body
                     body = body if has_bus else [*pulse, f"- {{{wait}take: {output}, into: text}}"]
                 yield from (f"    {line}" for line in body)
         if not algorithm.result_bytes:
@@ -200,7 +202,7 @@ class _Draft:
         elif "tag" in self.streams or OUT in self.streams or not has_bus:
             yield f"- {{receive: {result}, from: {'tag' if 'tag' in self.streams else OUT}}}"
         else:
-            yield f"- {{read: 0x50, into: {result}}}"
+            yield f"- {{read: 0x00, into: {result}}}"
 
     def _associated_step(self) -> str:
         if ASSOCIATED in self.streams:
@@ -223,9 +225,9 @@ def draft_variant(module: Module, algorithm: Algorithm) -> str:
     core = [f"module: {module.name}", *draft.clock_and_reset()]
     if numbers := {name: str(n) for name, n in module.parameters.items() if n is not None}:
         core.append(f"parameters: {_mapping(dict(numbers))}")
-    bus = draft.bus()
     draft.axi_streams()
     draft.plain_streams()
+    bus = draft.bus()
     # AXI has byte 0 in the lowest bits. Most other cores are written as their standard prints them.
     order = "little" if draft.has_axi else "big"
     core.append(f"byte_order: {order}{_GUESS}")

@@ -102,7 +102,8 @@ def _add_message(wiring: Wiring, algorithms: list[Algorithm]) -> None:
         **{port: wiring.declare(wire) for port, wire in own_ports.items()},
         result_i=f"{32 * words['tag']}'({wiring.declare(RESULT, 8 * max(1, first.result_bytes))})",
     )
-    wiring.declare(TAKEN, 8 * first.block_bytes)
+    if not first.result_bytes:
+        wiring.assign(RESULT, "'0")
     wiring.clocked.append(f"if (rst_i || output_ready) {wiring.declare(HAS_TAKEN)} <= 1'b0;")
 
 
@@ -170,7 +171,9 @@ def _add_output(sequencer: Sequencer) -> tuple[OutputStream | None, int]:
             wiring.assign(wire, "'0")
         return None, 1
     stream, valid, data, size = None, HAS_TAKEN, TAKEN, algorithm.block_bytes
-    if TEXT not in outputs:
+    if TEXT in outputs:
+        wiring.declare(TAKEN, 8 * size)
+    else:
         found = sequencer.streams.get(OUT)
         if not isinstance(found, OutputStream):
             remedy = f"Add an output stream `{OUT}`, or a step with `into: text`."
@@ -230,7 +233,10 @@ def _text(wiring: Wiring, core: DescribedCore) -> str:
     settings = ", ".join(f".{name}({literal(value)})" for name, value in parameters.items())
     lines = [
         f'`include "{_INCLUDED[1]}"',
+        "// The steps need only some of these.",
+        "// verilator lint_off UNUSEDSIGNAL",
         *wiring.declarations,
+        "// verilator lint_on UNUSEDSIGNAL",
         f"{core.module}{f' #({settings})' * bool(settings)} u_core ({ports});",
         *wiring.body,
         "always_ff @(posedge clk_i) begin",

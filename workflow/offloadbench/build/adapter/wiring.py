@@ -183,4 +183,4 @@ class Wiring:
 
 
 def _wire_of(port: Port) -> str:
-    return "core_" + re.sub(r"\W", "_", port.name)
+    return "port_" + re.sub(r"\W", "_", port.name)

@@ -19,6 +19,14 @@ class ChaCha20(Algorithm):
     def begin(self, key: bytes, iv: bytes, decrypt: bool) -> Message:
         return Message(Cipher(algorithms.ChaCha20(key, iv), None).encryptor().update)
 
+    def seal(self, key: bytes, iv: bytes, associated: bytes, text: bytes) -> bytes:
+        """The counter carries into the next word, as OpenSSL's does. The library refuses that."""
+        counter = int.from_bytes(iv[:8], "little")
+        blocks = 2**32 - counter % 2**32
+        carried = ((counter + blocks) % 2**64).to_bytes(8, "little") + iv[8:]
+        parts = (iv, text[: 64 * blocks]), (carried, text[64 * blocks :])
+        return b"".join(self.begin(key, start, False).update(part) for start, part in parts)
+
 
 class ChaCha20Poly1305(ChaCha20):
     def begin(self, key: bytes, iv: bytes, decrypt: bool) -> Message:

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from offloadbench.documents.document import Typed
 from offloadbench.errors import BadInput
 from offloadbench.kinds.algorithms.algorithm import Vector
 from offloadbench.names import fold, quoted
@@ -20,7 +21,7 @@ _FIELDS = {
 
 def hex_digits(given: object) -> str:
     """Spaces, colons and 0x are how bytes get pasted."""
-    digits = re.sub(r"0x|[\s:]", "", fold(given))
+    digits = re.sub(r"0x|[\s:]", "", fold(given.text if isinstance(given, Typed) else given))
     if not re.fullmatch(r"([0-9a-f]{2})*", digits):
         raise ValueError(f"{quoted(given)} is not whole bytes in hexadecimal. Correct it.")
     return digits

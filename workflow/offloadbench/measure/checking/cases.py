@@ -107,9 +107,12 @@ class Cases:
         for count, way in ends.get(chaining, []) if self.algorithm.streams else unknown:
             iv = self._random.randbytes(size - count) + b"\xff" * (count - 1) + b"\xfc"
             probes.append(self.message(8 * self.algorithm.block_bytes, iv=iv[::way]))
-        # A counter that starts at one carries out of its first byte here.
-        probes.append(self.message(260 * self.algorithm.block_bytes))
-        yield Case(messages=tuple(probes))
+        if probes:
+            yield Case(messages=tuple(probes))
+
+    def long_message(self) -> Iterator[Case]:
+        """Past a page, and past where a counter of blocks carries out of its first byte."""
+        yield Case(messages=(self.message(260 * max(16, self.algorithm.block_bytes)),))
 
     def _in_pieces(self, length: int) -> Probe:
         longest = self._random.choice([3, 100]) // min(self._piece, 16) + 2
@@ -151,6 +154,7 @@ class Cases:
             "associated data": self.associated_data,
             "forged tags": self.forged_tags,
             "counter carries": self.counter_carries,
+            "a long message": self.long_message,
             "split messages": self.split_messages,
             "back-pressure": self.back_pressure,
             "reset": self.reset,

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from offloadbench.kinds.algorithms import ALGORITHMS
-from offloadbench.kinds.algorithms.messages import Fault, Probe
+from offloadbench.kinds.algorithms.messages import Fault, Probe, Wrong
 from offloadbench.measure.checking.case import Case
 
 # A hang takes 200,000 cycles to show, each time.
@@ -19,9 +19,14 @@ def shrunk(
     while (candidate := next(candidates, None)) and time.monotonic() < deadline:
         if candidate not in tried:
             tried.add(candidate)
-            if (found := fault_in(candidate)) and found.what is fault.what:
+            if (found := fault_in(candidate)) and _is_alike(found, fault):
                 case, fault, candidates = candidate, found, _simpler(candidate, found)
     return case, fault
+
+
+def _is_alike(one: Fault, other: Fault) -> bool:
+    """A wrong text may become a wrong tag, once no text is left."""
+    return one.what is other.what or {one.what, other.what} == {Wrong.TEXT, Wrong.TAG}
 
 
 def _simpler(case: Case, fault: Fault) -> Iterator[Case]:

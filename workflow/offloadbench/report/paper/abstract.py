@@ -7,7 +7,7 @@ from offloadbench.kinds.evidence import Topic
 from offloadbench.kinds.workloads import WORKLOADS
 from offloadbench.report.blocks import Claim, Section
 from offloadbench.report.results import Results
-from offloadbench.report.words import capital, listed, reaches, software_name, task, work
+from offloadbench.report.words import capital, design_of, listed, reaches, software_name, task, work
 from offloadbench.spec.cell import AFTER, OPENSSL
 from offloadbench.store.result import Result
 
@@ -53,8 +53,12 @@ def _of_machine(results: Results, rows: list[Result], is_brief: bool) -> Iterato
 def _best_of_each(rows: list[Result]) -> list[Result]:
     """One software, and each offload on each board. An FPGA's figure, and not its simulation's."""
     sign = 1 if WORKLOADS[rows[0].workload].higher_is_better else -1
+
+    def standing(r: Result) -> tuple[bool, bool, bool, float]:
+        return not r.rests_on_simulation, r.has_proved_clock, r.engine == OPENSSL, sign * r.value
+
     best = [
-        max(own, key=lambda r: (not r.rests_on_simulation, r.engine == OPENSSL, sign * r.value))
+        max(own, key=standing)
         for own in group(rows, lambda row: row.is_offload and (row.engine, row.board)).values()
     ]
     return sorted(best, key=lambda row: row.is_offload)[:MAX_ENGINES]
@@ -62,7 +66,7 @@ def _best_of_each(rows: list[Result]) -> list[Result]:
 
 def _name(row: Result) -> str:
     is_apart = row.board and row.rests_on_simulation
-    return f"{row.engine} on a simulated {row.board}" if is_apart else software_name(row)
+    return f"{design_of(row)} on a simulated {row.board}" if is_apart else software_name(row)
 
 
 def _scope(results: Results, told: Mapping[str | None, list[Result]]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from offloadbench.analysis import breakeven
 from offloadbench.analysis.answers import Answer, cpu_freed
 from offloadbench.analysis.axes import group, varying
 from offloadbench.analysis.forecast.forecaster import deciding_cost
+from offloadbench.kinds.algorithms import SHIPPED
 from offloadbench.kinds.algorithms.algorithm import BOTH_WAYS
 from offloadbench.kinds.evidence import Topic
 from offloadbench.kinds.workloads import WORKLOADS
@@ -17,11 +18,13 @@ from offloadbench.report.blocks import Claim, Row, Table, Value, key_of, size_of
 from offloadbench.report.paper.breakeven import from_size, start_of
 from offloadbench.report.paper.loads import load_answers
 from offloadbench.report.paper.stage_words import is_near, limit_clause
+from offloadbench.report.paper.trade_offs import best_designs
 from offloadbench.report.results import Results
 from offloadbench.report.words import (
     SETTINGS,
     capital,
     describe,
+    design_of,
     joined,
     listed,
     reaches,
@@ -31,7 +34,8 @@ from offloadbench.report.words import (
     times,
     work,
 )
-from offloadbench.spec.cell import DESIGN_AXES, DIRECT, OPENSSL, SWEPT_AXES
+from offloadbench.spec.cell import DESIGN_AXES, DIRECT, OPENSSL, OWN_C, SWEPT_AXES
+from offloadbench.spec.handshakes import HANDSHAKES
 from offloadbench.spec.units import format_size
 from offloadbench.spec.variant import is_shipped
 from offloadbench.store.result import ADVICE, FAILED, SUSPECT, UNFINISHED, Result, Speedup
@@ -79,7 +83,7 @@ def answer_paragraphs(results: Results) -> list[Paragraph]:
     # A study with claims has put its own questions.
     if not results.verdicts:
         paragraphs += _unanswered(results)
-        rest = [*_rivals(results), *rest]
+        rest = [*(best_designs(results) or _rivals(results)), *rest]
     return [*paragraphs, *([Paragraph("", rest)] if rest else [])]
 
 
@@ -222,7 +226,7 @@ def _unanswered(results: Results) -> Iterator[Paragraph]:
         return
     elif offloads := [row for row in rows if row.is_offload]:
         claims = [_rate(results, row) for row in _largest_of_each(offloads)]
-        advice = Claim(f"To compare, add {OPENSSL} to the study's engines.")
+        advice = Claim(f"To compare, add {_software_for(offloads)} to the study's engines.")
         yield Paragraph("No software was run beside it", [*claims, advice])
     elif rows:
         row = _largest_of_each([row for row in rows if row.engine == OPENSSL] or rows)[0]
@@ -234,17 +238,26 @@ def _unanswered(results: Results) -> Iterator[Paragraph]:
         yield Paragraph("Nothing was timed", [Claim(text)])
 
 
+def _software_for(rows: list[Result]) -> str:
+    is_ours = rows[0].algorithm in (*SHIPPED, *HANDSHAKES) or rows[0].tunnel
+    return OPENSSL if is_ours else OWN_C
+
+
 def _largest_of_each(rows: list[Result]) -> list[Result]:
-    """For each engine and board: its first kind of work, at the largest size."""
+    """For each engine and board: its first kind of work, at the largest size and at its best."""
     found = []
     for own in group(rows, lambda row: (row.engine, row.board)).values():
         alike = [row for row in own if work(row) == work(own[0])]
-        found.append(max(alike, key=lambda row: row.size))
+        alike = [row for row in alike if row.has_proved_clock] or alike
+        designs = group(alike, attrgetter(*SWEPT_AXES)).values()
+        largest = [max(each, key=lambda row: row.size) for each in designs]
+        way = 1 if WORKLOADS[own[0].workload].higher_is_better else -1
+        found.append(max(largest, key=lambda row: (row.size, way * row.value)))
     return found[:MAX_SPOKEN]
 
 
 def _rate(results: Results, row: Result) -> Claim:
-    sentence = f"On {results.site(row)}, {row.engine} {reaches(row)} for {task(row)}"
+    sentence = f"On {results.site(row)}, {design_of(row)} {reaches(row)} for {task(row)}"
     return Claim.of(f"{joined(sentence, limit_clause(row), by='; ')}.", row)
 
 
@@ -257,7 +270,7 @@ def _only_simulated(results: Results, rows: list[Result]) -> Paragraph:
     cards, targets = results.manifest.cards, {row.target for row in rows}
     flags = " ".join(f"--forecast {name}" for name in boards if name not in {*cards, *targets})
     steps = [
-        not has_software and f"add {OPENSSL} to the study's engines",
+        not has_software and f"add {_software_for(rows)} to the study's engines",
         flags and f"run it with {flags}",
     ]
     claims.append(
@@ -272,8 +285,7 @@ def rival_name(results: Results, ratio: Speedup, side: Result) -> str:
         return results.place(side.machine)
     board = ratio.board != ratio.over.board and f"on {side.board}"
     port = ratio.port != ratio.over.port and f"through {side.port}"
-    swept = [axis for axis in SWEPT_AXES if ratio.axis(axis) != ratio.over.axis(axis)]
-    return joined(side.engine, describe(side, swept), board, port, by=" ")
+    return joined(design_of(side), board, port, by=" ")
 
 
 def _rivals(results: Results) -> Iterator[Claim]:
@@ -311,7 +323,8 @@ def _certainty(results: Results, said: list[Answer]) -> Iterator[Claim]:
     if doubted := [ratio.engine for ratio in ratios if ratio.about(Topic.UNVERIFIED)]:
         yield Claim(f"Nothing proves that {listed([*dict.fromkeys(doubted)])} really offloads.")
     clocks = (Topic.UNPROVED_CLOCK, Topic.LOWERED_CLOCK)
-    for note in [note for topic in clocks for ratio in ratios for note in ratio.about(topic)][:1]:
+    shown = ratios or _largest_of_each([row for row in results.sound_rows if row.board])
+    for note in [note for topic in clocks for row in shown for note in row.about(topic)][:1]:
         yield Claim(f"{capital(note)}.")
     if measured := [ratio for ratio in ratios if ratio.is_measured]:
         yield Claim(f"{subject(measured)} is measured, and brackets hold its intervals.")

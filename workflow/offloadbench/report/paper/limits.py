@@ -8,7 +8,7 @@ from offloadbench.kinds.evidence import Topic
 from offloadbench.report.blocks import Claim, Section, Table, TableRow, Value, size_of
 from offloadbench.report.paper.stage_words import limit_clause, remedy
 from offloadbench.report.results import Results
-from offloadbench.report.words import describe, plural, task
+from offloadbench.report.words import describe, design_of, plural, task
 from offloadbench.spec.cell import AFTER, DESIGN_AXES
 from offloadbench.spec.tunnels import NONE
 from offloadbench.store.result import OK, Result
@@ -38,15 +38,16 @@ def limit_advice(results: Results) -> Iterator[Claim]:
         sound = (row for row in results.speed_rows if row.is_sound and row.path not in AFTER)
         # Under a load, the rate is the one that was offered.
         crypto = (row for row in sound if row.algorithm not in (None, NONE) and not row.load)
-        rows = [
-            max(own, key=lambda row: (bool(row.fabric), not row.rests_on_simulation, row.value))
-            for own in group(crypto, lambda row: row.workload).values()
-        ]
+
+        def standing(row: Result) -> tuple[bool, bool, bool, float]:
+            return bool(row.fabric), not row.rests_on_simulation, row.has_proved_clock, row.value
+
+        rows = [max(own, key=standing) for own in group(crypto, lambda r: r.workload).values()]
     limited = (row for row in rows if limit_clause(row) and not row.about(Topic.BUSY))
     for (_, advice), (row, *_) in islice(
         group(limited, lambda r: (r.engine, remedy(r))).items(), MAX_ADVICE
     ):
-        opening = f"When {row.engine} runs {task(row)} on {results.site(row)}"
+        opening = f"When {design_of(row)} runs {task(row)} on {results.site(row)}"
         yield Claim.of(f"{opening}, {limit_clause(row)} ({row.provenance}). {advice}", row)
 
 

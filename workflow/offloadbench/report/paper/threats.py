@@ -60,15 +60,22 @@ def _of_evidence(results: Results) -> Iterator[str]:
         )
     if emulated := results.emulated_rows:
         yield f"The times of {plural(len(emulated), 'cell')} are emulated, and show only function."
-    for row in {row.design: row for row in results.speed_rows if row.board}.values():
-        own = (each for each in results.speed_rows if each.design == row.design)
-        if routed := next(filter(None, (routed_below(r, results.designs) for r in own)), None):
-            yield (
-                f"{row.design} routes at {routed:.3g} MHz on an ECP5, so its figures at faster "
-                "clocks are unproved."
-            )
+    yield from _of_clocks(results)
     if results.estimated_designs:
         yield "Area and clock come from open tools. A vendor's will give other figures."
+
+
+def _of_clocks(results: Results) -> Iterator[str]:
+    rows = [row for row in results.speed_rows if row.board and not row.is_measured]
+    too_fast = {row.design: mhz for row in rows if (mhz := routed_below(row, results.designs))}
+    for design, mhz in too_fast.items():
+        yield f"{design} routes at {mhz:.3g} MHz on an ECP5, so its faster clocks are unproved."
+    routed = {each.design for each in results.designs if each.figures.get("ecp5_mhz")}
+    if swept := [*dict.fromkeys(r.engine for r in rows if r.parameters and r.design not in routed)]:
+        yield (
+            "A variant's clock estimate is for its own parameters, and others may not reach it. "
+            f"For an estimate of each design, add `synthesis: [{', '.join(swept)}]` to the study."
+        )
 
 
 def _of_sampling(results: Results) -> Iterator[str]:

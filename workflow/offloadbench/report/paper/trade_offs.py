@@ -18,10 +18,10 @@ from offloadbench.report.blocks import (
 )
 from offloadbench.report.drawing import canvas
 from offloadbench.report.results import Results
-from offloadbench.report.words import describe, joined, listed, plural, task
+from offloadbench.report.words import counted, design_of, listed, task
 from offloadbench.spec.cell import SWEPT_AXES
 
-MAX_FIGURES, MAX_NAMED = 3, 6
+MAX_FIGURES, MAX_NAMED = 3, 4
 _TITLE = "Throughput against area"
 _BEST, _BEATEN, _UNPROVED = "nothing beats it", "beaten", "its clock is unproved"
 _MARKS: dict[str, dict[str, Any]] = {
@@ -31,34 +31,44 @@ _MARKS: dict[str, dict[str, Any]] = {
 }
 
 
+def _trade_offs(results: Results) -> list[list[Point]]:
+    """A forecast or a real board says more than the bare simulation of the same designs."""
+    found = trade_offs(results.sound_rows, results.estimated_designs)
+    return sorted(found, key=lambda points: points[0].row.rests_on_simulation)
+
+
+def best_designs(results: Results) -> list[Claim]:
+    """For the first screen, where the study sweeps."""
+    swept = (
+        points
+        for points in _trade_offs(results)
+        if any(point.row.axis(axis) for point in points for axis in SWEPT_AXES)
+    )
+    return _finding(results, next(swept, []))
+
+
+def _finding(results: Results, points: list[Point]) -> list[Claim]:
+    if not (best := [each.row for each in points if _standing(each, points) == _BEST]):
+        return []
+    names = [*map(design_of, best)] if len(best) <= MAX_NAMED else [counted(len(best), "design")]
+    text = f"For {_case(results, points)}, nothing beats {listed(names)} in both speed and area."
+    return [Claim.of(text, *best)]
+
+
 def trade_off_sections(results: Results) -> Iterator[Section]:
-    found = list(trade_offs(results.sound_rows, results.estimated_designs))
-    # A forecast or a real board says more than the bare simulation of the same designs.
-    found.sort(key=lambda points: points[0].row.rests_on_simulation)
     blocks: list[Block] = [
         "A design is beaten if another takes no more LUTs and is as fast, to within 2%, and is "
         "smaller or faster. A design whose clock is unproved beats no other. The LUTs include the "
         "shell, and are open-tool estimates for a 7-series part."
     ]
-    findings: list[Claim] = []
-    for place, points in enumerate(found):
-        table = _table(results, points)
-        blocks += [*[_drawing(results, points)] * (place < MAX_FIGURES), table]
-        best = [_name(each) for each in points if _standing(each, points) == _BEST]
-        if best and not findings:
-            names = listed(best) if len(best) <= MAX_NAMED else plural(len(best), "design")
-            text = f"For {_case(results, points)}, nothing beats {names} in both speed and area."
-            findings.append(Claim(text, table))
+    for place, points in enumerate(found := _trade_offs(results)):
+        blocks += [_drawing(results, points)] if place < MAX_FIGURES else []
+        blocks.append(_table(results, points))
     if found:
-        yield Section(_TITLE, blocks, findings)
+        yield Section(_TITLE, blocks, _finding(results, found[0]))
     elif swept := [*dict.fromkeys(row.engine for row in results.sound_rows if row.parameters)]:
         advice = f"To draw it, add `area: [{', '.join(swept)}]` to the study, and run it again."
         yield Section(_TITLE, [advice])
-
-
-def _name(point: Point) -> str:
-    settings = describe(point.row, SWEPT_AXES)
-    return joined(point.row.engine, settings and f"({settings})", by=" ")
 
 
 def _case(results: Results, points: list[Point]) -> str:
@@ -75,10 +85,10 @@ def _table(results: Results, points: list[Point]) -> Table:
     rows = []
     for number, point in enumerate(points, start=1):
         row, standing, rival = point.row, _standing(point, points), beaten_by(point, points)
-        standing = f"beaten by {_name(rival)}" if rival and point.is_proved else standing
+        standing = f"beaten by {design_of(rival.row)}" if rival and point.is_proved else standing
         clock = Value.exact(round(row.environment["clock_hz"] / 1e6, 1))
         numbers = [Value.exact(point.luts), clock, Value.of(row)]
-        rows.append(Row([key_of(row)], [str(number), _name(point), *numbers, standing]))
+        rows.append(Row([key_of(row)], [str(number), design_of(point.row), *numbers, standing]))
     headings = ["Point", "Design", "LUTs", "MHz", "MB/s", "Standing"]
     evidence = listed([*map(str, evidence_of(point.row for point in points))])
     return Table(f"The designs for {_case(results, points)} ({evidence}).", headings, list(rows))

@@ -15,6 +15,7 @@ from offloadbench.report.results import Results
 from offloadbench.report.words import (
     SETTINGS,
     describe,
+    design_of,
     joined,
     listed,
     number,
@@ -97,7 +98,7 @@ def _advice(results: Results, rows: list[Result]) -> Claim:
     row = max(rows, key=lambda row: (row.is_measured, row.value))
     rates = {name.lower(): each.rate for name, each in what_if.what_if(row).items()}
     helping = {name: rate for name, rate in rates.items() if rate >= LEAST_GAIN * row.value}
-    text = f"On {results.site(row)}, {row.engine} {reaches(row)} for {task(row)}."
+    text = f"On {results.site(row)}, {design_of(row)} {reaches(row)} for {task(row)}."
     if helping:
         gains = listed([f"{number(rate)} MB/s with {name}" for name, rate in helping.items()])
         text += f" The model gives it {gains}."
