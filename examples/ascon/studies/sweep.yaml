@@ -1,5 +1,5 @@
 title: Ascon with more rounds in a cycle
-area: ascon
+synthesis: ascon
 matrix:
   - workload: sink
     engine: ascon

@@ -1,4 +1,4 @@
-description: Ascon-AEAD128 with one round a cycle.
+description: Ascon-AEAD128 behind AXI4-Stream.
 clock_mhz: 100
 algorithms:
   ascon-aead128: {encrypt: 9, decrypt: 9}
