@@ -8,7 +8,7 @@ C_FILES := $(filter-out %/qemu_device.c,$(shell find benchmarks drivers examples
 
 .PHONY: install bench test test-fast lint packages-bench packages-test sshd bytecode counts
 .PHONY: benchmarks benchmark-speed benchmark-report benchmark-links benchmark-regression
-.PHONY: benchmark-forecast benchmark-packets
+.PHONY: benchmark-forecast benchmark-packets benchmark-check
 
 install: .venv/bench bytecode
 
@@ -35,9 +35,9 @@ counts: .venv/test
 	$(BIN)/python -m offloadbench.measure.counting.recount $(CASES)
 
 benchmarks: benchmark-speed benchmark-report benchmark-links benchmark-regression benchmark-forecast
-benchmarks: benchmark-packets
+benchmarks: benchmark-packets benchmark-check
 
-benchmark-speed benchmark-report benchmark-forecast: benchmark-%: .venv/bench bytecode
+benchmark-speed benchmark-report benchmark-forecast benchmark-check: benchmark-%: .venv/bench bytecode
 	$(BIN)/python benchmarks/$*.py
 
 benchmark-packets: .venv/test bytecode
