@@ -49,6 +49,9 @@ def test_every_file_of_rtl_is_in_a_variant_and_so_is_linted():
     files = {*paths.HDL.rglob("*.sv"), *paths.HDL.rglob("*.svh")}
     # tests/vendor lints the boards' own, and test_soft_cpu.py the soft CPU's.
     used |= set(find_sources({"soft_cpu": {}}))
+    # tests/own builds and lints these, each in the adapter of some core.
+    files = {file for file in files if file.parent.name not in ("adapter", "check")}
+    files.remove(paths.HDL / "registers" / "described_registers.svh")
     assert used == {file for file in files if not file.is_relative_to(paths.HDL / "boards")}
 
 

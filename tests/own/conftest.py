@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,12 @@ from offloadbench import paths
 def example(folder):
     """Copies a lab of examples/ into the working folder."""
     return lambda name: shutil.copytree(paths.ROOT / "examples" / name, folder, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def shapes(folder):
+    """A lab with small cores of each shape, and their toy algorithms."""
+    shutil.copytree(Path(__file__).with_name("shapes"), folder, dirs_exist_ok=True)
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from offloadbench.build import synthesis
+from offloadbench.build.design import Design
 from offloadbench.build.sources import find_sources
 from offloadbench.errors import BadInput
+from offloadbench.spec.variant import Variant
 from support.running import measure, row, rows
 
 CORE = Path("cores/small_chacha.v")
@@ -61,7 +63,7 @@ def test_sources_are_found_by_module_wherever_they_lie():
 @pytest.mark.parametrize(
     ("text", "module", "message"),
     [
-        ("", "absent", "no module absent in a .v or .sv file under"),
+        ("", "absent", "no module or entity absent in a .v, .sv, .vhd or .vhdl file under"),
         ("module small_chacha; endmodule", "small_chacha", "Remove one"),
         ("module sha_engine; endmodule", "sha_engine", "Rename yours"),
     ],
@@ -69,4 +71,4 @@ def test_sources_are_found_by_module_wherever_they_lie():
 def test_a_missing_or_doubled_module_is_named(text, module, message):
     Path("cores/other.v").write_text(text)
     with pytest.raises(BadInput, match=message):
-        find_sources({module: {}})
+        Design.of(Variant.model_construct(engines={module: {}}), 64)

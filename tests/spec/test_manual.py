@@ -8,8 +8,10 @@ import pytest
 
 from offloadbench import paths
 from offloadbench.documents.document import read_document
+from offloadbench.kinds.algorithms.own import AlgorithmFile
 from offloadbench.kinds.workloads import UNITS
 from offloadbench.plan.skip_reasons import skip_reason
+from offloadbench.spec.described import Bus, DescribedCore, Stream
 from offloadbench.spec.lab import Access, Nightly, load_lab, this_machine
 from offloadbench.spec.target import Target
 from offloadbench.store import tables
@@ -47,6 +49,12 @@ def test_the_example_lab_and_target_load(folder):
     )
 
 
+def test_the_guide_to_cores_shows_the_example_as_it_is():
+    page = (paths.ROOT / "docs/how-to/core.md").read_text()
+    for name in ("variants/ascon.yaml", "studies/sweep.yaml"):
+        assert (paths.ROOT / "examples/ascon" / name).read_text() in page
+
+
 @pytest.mark.parametrize(
     ("page", "names"),
     [
@@ -59,6 +67,8 @@ def test_the_example_lab_and_target_load(folder):
             [*tables.SYNTHESIS_COLUMNS, *tables.BITSTREAM_COLUMNS, *tables.BREAK_EVEN_COLUMNS],
         ),
         ("results.md", tables.STAGE_COLUMNS),
+        ("described.md", [*DescribedCore.model_fields, *Stream.model_fields, *Bus.model_fields]),
+        ("described.md", AlgorithmFile.model_fields),
     ],
 )
 def test_every_public_name_is_documented(page, names):

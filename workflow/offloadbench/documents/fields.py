@@ -70,7 +70,7 @@ def _command(text: str) -> str:
 def _as_list(values: Any) -> Any:
     if values == []:
         raise ValueError("this list is empty. Put something in it, or remove the key.")
-    return values if isinstance(values, list) else [values]
+    return values if isinstance(values, list | tuple) else [values]
 
 
 T = TypeVar("T")

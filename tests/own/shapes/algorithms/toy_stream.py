@@ -1,0 +1,3 @@
+from toys import stream
+
+encrypt = stream
