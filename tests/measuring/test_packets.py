@@ -86,7 +86,7 @@ def test_software_is_paced_in_real_time_and_its_waiting_is_not_charged(sample_se
     ("fault", "wrapped", "op", "said"),
     [
         ("LAZY_PACKET", "EVP_CipherUpdate", "encrypt", "was unfinished or differed"),
-        ("NO_ASSOCIATED", "EVP_CipherUpdate", "encrypt", "wrong output: output is"),
+        ("NO_ASSOCIATED", "EVP_CipherUpdate", "encrypt", "associated data, byte 0 of the tag"),
         (
             "ANY_TAG",
             "EVP_CipherFinal_ex",

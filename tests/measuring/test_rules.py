@@ -69,12 +69,12 @@ def test_2_one_wrong_byte_gives_no_number():
 
 def test_2_one_wrong_byte_in_a_buffer_that_the_sink_discards_gives_no_number():
     summary = measure({**CTR, "compiler": faulty("WRONG_BYTE=61", "EVP_CipherUpdate")})
-    assert_no_number(summary, "wrong output: output is", 1)
+    assert_no_number(summary, "wrong output: .* byte 991,232 of the text is 0x", 1)
 
 
 def test_2_one_wrong_byte_in_the_hardwares_sink_gives_no_number(monkeypatch):
     monkeypatch.setenv("CC", faulty("HARDWARE_WRONG_BYTE", "accel_submit"))
-    assert_no_number(measure(HARDWARE), "wrong output: sink checksum", 1)
+    assert_no_number(measure(HARDWARE), "wrong output: the sink checksum", 1)
 
 
 def test_3_right_output_made_in_software_gives_no_number(monkeypatch):

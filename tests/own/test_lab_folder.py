@@ -135,6 +135,7 @@ def test_a_mistake_in_extending_is_named(text, message):
 def test_the_schemas_pass_every_file_that_we_ship():
     lab_folder.init(Path())
     folders = {"studies": "study", "targets": "target", "variants": "variant"}
+    folders["algorithms"] = "algorithm"
     examples = (paths.ROOT / "examples").rglob("*.yaml")
     ours = (
         file
@@ -152,7 +153,7 @@ def test_the_schemas_pass_every_file_that_we_ship():
         assert (file.parent / re.search(r"\$schema=(.*)", file.read_text())[1]).is_file()
 
 
-@pytest.mark.parametrize("entry", [{"workload": "sunk"}, {"algorithm": ["des"]}, {"sise": 1}])
+@pytest.mark.parametrize("entry", [{"workload": "sunk"}, {"op": ["sign"]}, {"sise": 1}])
 def test_the_schema_marks_a_mistake(entry):
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"matrix": [entry]}, schema_of(MODELS["study"]))

@@ -8,6 +8,7 @@ import pytest
 
 from offloadbench.analysis.pareto import Point, beaten_by
 from offloadbench.build import synthesis
+from offloadbench.cli import lab_folder
 from offloadbench.errors import BadInput
 from offloadbench.spec.variant import load_variant
 from offloadbench.store.records import Synthesis, synthesis_file, write_record
@@ -28,8 +29,8 @@ def test_each_clock_and_set_of_parameters_is_a_design_and_the_best_are_named():
     for (parameters, mhz), found in rates.iterrows():
         assert found["median"] == pytest.approx(mhz * 64 / 20 * int(parameters[-1]), rel=0.05)
         assert ("the clock is unproved" in found["note"]) == (mhz == 200)
-        # Its declared cycles are those of one instance.
-        assert found["ceiling_stage"] == ("core" if parameters == "Instances=1" else "bus")
+        # The declared cycles are those of one instance, and two wait for input a quarter of the time.
+        assert found["limit_stage"] == ("core" if parameters == "Instances=1" else "bus")
     assert len(rates) == 6 and set(rates.status) == {"ok"}
 
     designs = plan().designs
@@ -50,7 +51,26 @@ def test_a_boards_clock_that_is_lowered_is_said():
     Path("targets/quick.yaml").write_text("{extends: zedboard, fabric: {clock_mhz: 250}}")
     found = row(measure(SWEEP | {"board": "quick"}), metric="throughput")
     said = "chacha20-x1 runs at its own 100 MHz, and not at the 250 MHz of quick"
-    assert said in found["note"] and said in re.sub(r"<[^>]*>", "", report())
+    text = re.sub(r"<[^>]*>", "", report())
+    assert said in found["note"] and said in text
+    assert "The clock of quick is lowered to what chacha20-x1 can reach." in text
+
+
+def test_a_draft_declares_no_cycles_and_its_core_is_still_found_to_be_the_limit(example, folder):
+    example("ascon")
+    lab_folder.init(folder, "ascon_core")
+    assert synthesis.variant_design("ascon-core").cycles_per_block == {}
+    summary = measure(SWEEP | {"engine": "ascon-core", "algorithm": "ascon-aead128"})
+    found = row(summary, metric="throughput", machine="here")
+    assert (found["status"], found["limit_stage"]) == ("ok", "core") and found["limit_share"] > 0.8
+
+
+def test_a_core_may_have_the_name_of_one_of_ours_that_its_design_does_not_use(example):
+    example("ascon")
+    for file in (Path("cores/ascon_core.sv"), Path("variants/ascon.yaml")):
+        file.write_text(file.read_text().replace("ascon_core", "sha256_core"))
+    write_study(SWEEP | {"engine": "ascon", "algorithm": "ascon-aead128"}, area="ascon")
+    assert list(plan(dry_run=True).designs) == ["variant.ascon"]
 
 
 def test_a_forecast_takes_the_swept_clock_and_parameters():

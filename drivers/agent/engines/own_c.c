@@ -81,7 +81,7 @@ static void submit(struct session *session, const uint8_t *in, uint8_t *out, siz
 static bool finish(struct session *session, uint8_t *result)
 {
     struct own_session *own = (struct own_session *)session;
-    uint8_t no_text[MAX_TRAILER_BYTES];
+    uint8_t no_text[MAX_TRAILER_BYTES] = {0};
     if (!own->is_done)
         submit(session, no_text, no_text, 0);
     if (!session->task->decrypt)

@@ -11,7 +11,9 @@ from offloadbench.analysis.axes import but_for, group
 from offloadbench.analysis.ceilings import MARGIN, RATES
 from offloadbench.kinds.evidence import Topic
 from offloadbench.kinds.stages import (
+    BUS,
     CIPHER,
+    CORE,
     CPU,
     FILE_IO,
     SET_UP,
@@ -68,6 +70,14 @@ def _own_stages(
 ) -> Iterator[tuple[str, float]]:
     """What the cell's other metrics say of where its time went."""
     cipher, cpu = (medians.get((row.cell, metric)) for metric in ("cipher_throughput", "cpu"))
+    # A core that declares no cycles has them counted.
+    if BUS in row.ceilings and CORE not in row.ceilings and row.metric == "throughput":
+        cycles, clock_hz = (
+            medians.get((row.cell, "compute_cycles")),
+            row.environment.get("clock_hz"),
+        )
+        if cycles and clock_hz:
+            yield CORE, row.size / cycles * clock_hz / 1e6
     if WORKLOADS[row.workload].includes_io:
         if row.storage_rate and row.is_main:
             yield STORAGE, row.storage_rate

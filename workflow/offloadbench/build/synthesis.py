@@ -70,7 +70,10 @@ def designs() -> list[SynthesisDesign]:
     """Every bare core, then every variant. A core and a variant may have the same name."""
     cores = named_files(CORES, "cores")
     return [
-        *(SynthesisDesign(name, "core", _core(name).cycles_per_block) for name in cores),
+        *(
+            SynthesisDesign(name, "core", read_document(file, Core).cycles_per_block)
+            for name, file in cores.items()
+        ),
         *map(variant_design, variant_names()),
     ]
 
@@ -130,7 +133,7 @@ def _best_cycles(variant: Variant) -> dict[str, float]:
     best: dict[str, float] = {}
     for algorithm, ops in variant.algorithms.items():
         name = re.sub(r"-(ecb|cbc|ctr)$", "", algorithm)
-        best[name] = min(best.get(name, float("inf")), *ops.values())
+        best[name] = min(best.get(name, float("inf")), *filter(None, ops.values()))
     return best
 
 

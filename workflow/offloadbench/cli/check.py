@@ -146,8 +146,12 @@ def _speeds(bench: Bench, design: str, every: list[Cases]) -> Iterator[str]:
         cycles = (bench.answers[2].nanoseconds - bench.answers[1].nanoseconds) / (many - few)
         declared = variant.algorithms[algorithm.name][cases.op]
         rate = number(algorithm.block_bytes * variant.clock_mhz / cycles)
-        is_off = has_declared_cycles(design) and abs(declared / cycles - 1) > _MARGIN
+        remark = ""
+        if not declared:
+            remark = " Put that in the variant's `algorithms`, and a run knows the core's ceiling."
+        elif has_declared_cycles(design) and abs(declared / cycles - 1) > _MARGIN:
+            remark = f" The variant's `algorithms` says {declared:g}: correct it."
         yield (
             f"{algorithm.name} {cases.op}: {cycles:.3g} cycles a block, or {rate} MB/s at "
-            f"{variant.clock_mhz:g} MHz."
-        ) + f" The variant's `algorithms` says {declared:g}." * is_off
+            f"{variant.clock_mhz:g} MHz.{remark}"
+        )

@@ -27,10 +27,12 @@ def diagnosed(
     place: tuple[Cell, Engine, Path],
 ) -> OffloadbenchError:
     """A sample has only hashes, so its messages are put to the engine again, one by one."""
-    if fault := fault_in(probes):
+    fault = fault_in(probes)
+    if fault and fault.what is not Wrong.ERROR:
         return explained(fault, probes, *place)
+    outcome = "ended in an error" if fault else "came out right"
     return OffloadbenchError(
-        f"{str(error).rstrip('.')}. Put to it again one by one, its first messages came out right."
+        f"{str(error).rstrip('.')}. Put to it again one by one, its first messages {outcome}."
     )
 
 

@@ -28,7 +28,7 @@ _SLOTS = 7
 _MOST_DESCRIBED = 16
 
 
-def _own_ops(cycles: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+def _own_ops(cycles: dict[str, dict[str, float | None]]) -> dict[str, dict[str, float | None]]:
     for name, ops in cycles.items():
         known = ALGORITHMS[name].ops
         if not ops or ops.keys() - known:
@@ -36,9 +36,9 @@ def _own_ops(cycles: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]
     return cycles
 
 
-# algorithm -> op -> cycles a block
+# algorithm -> op -> cycles a block. A described core may leave them out: `{encrypt, decrypt}`.
 Cycles = Annotated[
-    dict[Annotated[str, one_of("algorithm", ALGORITHMS.keys)], dict[Name, Positive]],
+    dict[Annotated[str, one_of("algorithm", ALGORITHMS.keys)], dict[Name, Positive | None]],
     Field(min_length=1),
     AfterValidator(_own_ops),
 ]
@@ -66,6 +66,8 @@ class Variant(Extendable):
         if not self.core:
             for own in own_algorithms(*self.algorithms):
                 raise KeyProblem("algorithms", f"our driver has no {own.name}. Describe a `core`.")
+            if not self.gives_cycles:
+                raise KeyProblem("algorithms", "an op has no cycles a block. Give it them.")
             return self
         if self.engines:
             raise KeyProblem("core", "a variant has either `engines` or a `core`. Remove one.")
@@ -82,6 +84,10 @@ class Variant(Extendable):
         if self.core.padding != PADDINGS[0] and first.shape is not Shape.DIGEST:
             raise KeyProblem("core", f"only a digest has `padding`, and {first.name} is none.")
         return self
+
+    @property
+    def gives_cycles(self) -> bool:
+        return all(cycles for ops in self.algorithms.values() for cycles in ops.values())
 
     @property
     def own_parameters(self) -> Parameters:
@@ -141,7 +147,8 @@ def load_variant(design: str) -> Variant:
 
 def has_declared_cycles(design: str) -> bool:
     """Other parameters than its own may make a core faster or slower than its file says."""
-    return load_variant(design) == load_variant(design.partition("+")[0])
+    variant = load_variant(design)
+    return variant.gives_cycles and variant == load_variant(design.partition("+")[0])
 
 
 def parameter_problem(variant: str, name: str) -> str:

@@ -246,8 +246,8 @@ def draft_variant(module: Module, algorithm: Algorithm) -> str:
         f"description: {algorithm.title} by {module.name}.",
         f"clock_mhz: 50{_GUESS}; a study's `synthesis` gives an estimate",
         "algorithms:",
-        "  # Cycles a block. `offloadbench check` gives them.",
-        f"  {algorithm.name}: {_mapping(dict.fromkeys(ops, '1'))}",
+        "  # `offloadbench check` gives each op's cycles a block. Add them, as in `encrypt: 11`.",
+        f"  {algorithm.name}: {{{', '.join(ops)}}}",
         "core:",
         *(f"  {line}" for line in core),
     ]

@@ -95,7 +95,8 @@ class Hardware(EngineKind):
         if cell.path in AFTER:
             return 1 / BEAT_BYTES
         cycles = load_variant(cell.design).algorithms[cell.algorithm][cell.op]
-        return cycles / ALGORITHMS[cell.algorithm].block_bytes
+        # Where a core declares none, the guess only sets how much is simulated.
+        return cycles / ALGORITHMS[cell.algorithm].block_bytes if cycles else 4
 
     def prove(self, cell: Cell, sample: Sample, asked_bytes: int) -> None:
         # A keystream core takes no input and a digest gives no output, so either counter will do.

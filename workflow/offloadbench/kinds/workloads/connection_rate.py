@@ -121,7 +121,7 @@ class ConnectionRate(Workload):
     def core_cycles(self, cell: Cell) -> float:
         handshake = HANDSHAKES[str(cell.algorithm)]
         cycles = load_variant(cell.design).algorithms[f"modexp-{handshake.exponentiation_bits}"]
-        return handshake.exponentiations * cycles["exponentiate"]
+        return handshake.exponentiations * (cycles["exponentiate"] or 0)
 
     def simulations(self, cell: Cell) -> list[Cell]:
         return [replace(cell, machine=None, clients=1)]

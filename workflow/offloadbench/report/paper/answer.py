@@ -22,7 +22,6 @@ from offloadbench.report.paper.trade_offs import best_designs
 from offloadbench.report.results import Results
 from offloadbench.report.words import (
     SETTINGS,
-    capital,
     describe,
     design_of,
     joined,
@@ -322,10 +321,12 @@ def _certainty(results: Results, said: list[Answer]) -> Iterator[Claim]:
         yield Claim("“From memory” discards the output, which spares the hardware a copy.")
     if doubted := [ratio.engine for ratio in ratios if ratio.about(Topic.UNVERIFIED)]:
         yield Claim(f"Nothing proves that {listed([*dict.fromkeys(doubted)])} really offloads.")
-    clocks = (Topic.UNPROVED_CLOCK, Topic.LOWERED_CLOCK)
     shown = ratios or _largest_of_each([row for row in results.sound_rows if row.board])
-    for note in [note for topic in clocks for row in shown for note in row.about(topic)][:1]:
-        yield Claim(f"{capital(note)}.")
+    if unproved := [row.engine for row in shown if not row.has_proved_clock]:
+        yield Claim(f"The clock of {unproved[0]} is above its estimate, and so unproved.")
+    elif lowered := [row for row in shown if row.about(Topic.LOWERED_CLOCK)]:
+        row = lowered[0]
+        yield Claim(f"The clock of {row.board} is lowered to what {row.engine} can reach.")
     if measured := [ratio for ratio in ratios if ratio.is_measured]:
         yield Claim(f"{subject(measured)} is measured, and brackets hold its intervals.")
     if forecasts := [ratio for ratio in ratios if ratio.is_forecast]:
