@@ -29,8 +29,8 @@ def test_each_clock_and_set_of_parameters_is_a_design_and_the_best_are_named():
     for (parameters, mhz), found in rates.iterrows():
         assert found["median"] == pytest.approx(mhz * 64 / 20 * int(parameters[-1]), rel=0.05)
         assert ("the clock is unproved" in found["note"]) == (mhz == 200)
-        # The declared cycles are those of one instance, and two wait for input a quarter of the time.
-        assert found["limit_stage"] == ("core" if parameters == "Instances=1" else "bus")
+        # The declared cycles are those of one instance, so those of two are counted.
+        assert found["limit_stage"] == "core"
     assert len(rates) == 6 and set(rates.status) == {"ok"}
 
     designs = plan().designs
@@ -44,6 +44,11 @@ def test_each_clock_and_set_of_parameters_is_a_design_and_the_best_are_named():
     assert f"nothing beats {best} in both speed and area" in text
     assert "beaten by chacha20-x1 (Instances=1, at 100 MHz)" in text
     assert "runs at 200 MHz, above its estimate of 100 MHz" in text
+
+
+def test_a_swept_core_that_outruns_the_bus_is_not_blamed():
+    found = row(measure(SWEEP | {"parameters": {"Instances": 4}}), metric="throughput")
+    assert found["limit_stage"].startswith("bus") and found["limit_share"] > 0.9
 
 
 def test_a_boards_clock_that_is_lowered_is_said():
