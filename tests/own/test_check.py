@@ -38,7 +38,7 @@ def test_a_right_core_passes_whatever_it_prints(plant, capsys):
     plant("prints")
     assert check("Faulty", None, None) == 0
     shown = capsys.readouterr()
-    assert "decrypt: 9 cycles a block, or 178 MB/s at 100 MHz.\n" in shown.out
+    assert "decrypt: 9 cycles a block, or 169 MB/s at 95 MHz.\n" in shown.out
     assert "oops" not in shown.out + shown.err
     assert "oops" in (KEPT / "simulation.log").read_text()
 

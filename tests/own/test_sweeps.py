@@ -44,6 +44,13 @@ def test_each_clock_and_set_of_parameters_is_a_design_and_the_best_are_named():
     assert f"nothing beats {best} in both speed and area" in text
     assert "beaten by chacha20-x1 (Instances=1, at 100 MHz)" in text
     assert "runs at 200 MHz, above its estimate of 100 MHz" in text
+    assert "zedboard, chacha20-x1 (Instances=2, at 100 MHz) reaches" in text
+
+    record.figures["ecp5_mhz"] = 60
+    write_record(synthesis_file(find_run("study"), name), record)
+    text = " ".join(re.sub(r"<[^>]*>", "", report()).split())
+    assert "chacha20-x1+Instances=2 routes at only 60 MHz" in text
+    assert "zedboard, chacha20-x1 (Instances=2, at 100 MHz" not in text
 
 
 def test_a_swept_core_that_outruns_the_bus_is_not_blamed():

@@ -5,5 +5,5 @@ matrix:
     engine: ascon
     algorithm: ascon-aead128
     size: 16 KiB
-    parameters: {Rounds: [1, 2, 4]}
-    clock_mhz: [50, 100, 150]
+    parameters: {Rounds: [1, 2]}
+    clock_mhz: [50, 75, 95]

@@ -1,5 +1,5 @@
 description: Ascon-AEAD128 behind AXI4-Stream.
-clock_mhz: 100
+clock_mhz: 95
 algorithms:
   ascon-aead128: {encrypt: 9, decrypt: 9}
 core:

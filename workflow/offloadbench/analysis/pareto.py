@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from offloadbench.analysis.axes import but_for, group
+from offloadbench.kinds.evidence import UNPROVED, Note
 from offloadbench.spec.cell import SWEPT_AXES
 from offloadbench.stats import TOLERANCE
 from offloadbench.store.records import Synthesis
@@ -31,14 +32,20 @@ def beaten_by(point: Point, points: Sequence[Point]) -> Point | None:
     return min(better, key=lambda other: (other.luts, -other.row.value), default=None)
 
 
-def routed_below(row: Result, designs: Sequence[Synthesis]) -> float | None:
-    """The design's clock after routing, in MHz, if the row's figures have a faster one."""
-    for design in designs:
-        routed = design.figures.get("ecp5_mhz")
-        if routed and (design.scope, design.design) == ("variant", row.design):
-            is_above = row.environment.get("clock_hz", 0) > 1e6 * routed * (1 + TOLERANCE)
-            return routed if is_above and not row.is_measured else None
-    return None
+def with_routed_clocks(rows: Sequence[Result], designs: Sequence[Synthesis]) -> list[Result]:
+    """Marks what was simulated or forecast at a faster clock than this run's routing reached."""
+    routed = {d.design: d.figures.get("ecp5_mhz") for d in designs if d.scope == "variant"}
+
+    def marked(row: Result) -> Result:
+        mhz = routed.get(row.design)
+        if not mhz or row.is_measured or not row.has_proved_clock:
+            return row
+        if row.environment.get("clock_hz", 0) <= 1e6 * mhz * (1 + TOLERANCE):
+            return row
+        text = f"{UNPROVED}: {row.design} routes at only {mhz:.3g} MHz on an ECP5"
+        return row.noting(Note.stored(text))
+
+    return list(map(marked, rows))
 
 
 def trade_offs(rows: Sequence[Result], designs: Sequence[Synthesis]) -> Iterator[list[Point]]:
@@ -49,11 +56,7 @@ def trade_offs(rows: Sequence[Result], designs: Sequence[Synthesis]) -> Iterator
     for own in works.values():
         size = max(row.size for row in own)
         points = [
-            Point(
-                row,
-                luts[row.design] or 0,
-                row.has_proved_clock and not routed_below(row, designs),
-            )
+            Point(row, luts[row.design] or 0, row.has_proved_clock)
             for row in own
             if row.size == size
         ]

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from offloadbench.analysis.breakeven import break_even_rows
+from offloadbench.analysis.pareto import with_routed_clocks
 from offloadbench.analysis.speedups import speedups
 from offloadbench.analysis.summary import Summary
 from offloadbench.report.index import write_index
@@ -56,7 +57,8 @@ def tabulate(run: Run) -> Results:
     manifest = _complete_manifest(run)
     cells = read_measurements(run, manifest)
     summary = Summary(cells, manifest.forecasts or {})
-    rows, designs = summary.rows(), list(read_designs(run, manifest))
+    designs = list(read_designs(run, manifest))
+    rows = with_routed_clocks(summary.rows(), designs)
     bitstreams = bitstream_rows(cell.row for cell in cells.values())
     ratios = speedups(rows, manifest.study.get("baseline"))
     results = Results(

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from offloadbench import stats
 from offloadbench.analysis.answers import is_like_for_like
-from offloadbench.analysis.pareto import routed_below
 from offloadbench.kinds.evidence import Topic
 from offloadbench.report.blocks import Claim
 from offloadbench.report.results import Results
@@ -67,9 +66,6 @@ def _of_evidence(results: Results) -> Iterator[str]:
 
 def _of_clocks(results: Results) -> Iterator[str]:
     rows = [row for row in results.speed_rows if row.board and not row.is_measured]
-    too_fast = {row.design: mhz for row in rows if (mhz := routed_below(row, results.designs))}
-    for design, mhz in too_fast.items():
-        yield f"{design} routes at {mhz:.3g} MHz on an ECP5, so its faster clocks are unproved."
     routed = {each.design for each in results.designs if each.figures.get("ecp5_mhz")}
     if swept := [*dict.fromkeys(r.engine for r in rows if r.parameters and r.design not in routed)]:
         yield (
