@@ -63,6 +63,7 @@ def test_a_right_core_passes_whatever_it_prints(plant, capsys):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_is_found_and_shrunk(plant, capsys, fault, failed, smallest, said):
     plant(fault)
     assert check("faulty", None, None) == 1
