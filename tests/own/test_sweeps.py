@@ -58,6 +58,13 @@ def test_a_swept_core_that_outruns_the_bus_is_not_blamed():
     assert found["limit_stage"].startswith("bus") and found["limit_share"] > 0.9
 
 
+@pytest.mark.parametrize(("instances", "stage"), [(2, "core"), (4, "bus")])
+def test_a_forecast_tells_a_swept_core_from_the_bus(instances, stage):
+    swept = {"parameters": {"Instances": instances}, "clock_mhz": 10, "machine": "zedboard"}
+    summary = measure(SWEEP | swept, forecast="zedboard")
+    assert row(summary, metric="throughput")["limit_stage"] == stage
+
+
 def test_a_boards_clock_that_is_lowered_is_said():
     Path("targets").mkdir()
     Path("targets/quick.yaml").write_text("{extends: zedboard, fabric: {clock_mhz: 250}}")

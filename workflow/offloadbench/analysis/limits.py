@@ -27,7 +27,7 @@ from offloadbench.store.result import OK, Result
 
 # Counted cycles understate a core that computes while it waits for input. So one that is this busy
 # is the limit, unless another stage is as full as a long request makes a bus that limits it.
-_BUSY, _FULL = 0.7, 0.9
+_BUSY, FULL = 0.7, 0.9
 
 
 def with_limits(rows: list[Result]) -> list[Result]:
@@ -54,7 +54,7 @@ def with_limits(rows: list[Result]) -> list[Result]:
         if not (stages := {**kept, **row.ceilings}):
             return row
         stage = min(stages, key=stages.__getitem__)
-        if CORE in kept and row.value >= _BUSY * kept[CORE] and row.value < _FULL * stages[stage]:
+        if CORE in kept and row.value >= _BUSY * kept[CORE] and row.value < FULL * stages[stage]:
             stage = CORE
         if _lacks_storage(row, stages) and row.value < stages[stage] / 2:
             return replace(row, ceilings=stages)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from offloadbench import stats
 from offloadbench.analysis.forecast.formulas import Outcome, Priced
 from offloadbench.analysis.forecast.timing import Hardware, Prices, seconds_of
+from offloadbench.analysis.limits import FULL
 from offloadbench.analysis.model import Figures, at_size
 from offloadbench.kinds.evidence import Evidence, Note, Topic
 from offloadbench.kinds.stages import BUS, CORE
@@ -34,13 +35,22 @@ class Forecaster:
         }
 
     def priced(self, planned: PlannedCell) -> Priced:
-        ceilings = planned.ceilings
-        stage = BUS if ceilings.get(BUS, 0) < ceilings.get(CORE, 0) else CORE
+        def hardware(offload: Offload) -> Hardware:
+            return Hardware(self._simulated(offload), self._slower(offload, planned.ceilings))
+
         steps = [
-            (step, Hardware(self._simulated(step.offload), stage) if step.offload else None)
-            for step in planned.steps or ()
+            (step, hardware(step.offload) if step.offload else None) for step in planned.steps or ()
         ]
         return Priced(planned.cell, steps, self.board.cpu.count, Prices(self.seconds({})))
+
+    def _slower(self, offload: Offload, ceilings: Mapping[str, float]) -> str:
+        """The bus or the core. For one that declares no cycles, its longest simulation tells."""
+        if CORE in ceilings or BUS not in ceilings:
+            return BUS if ceilings.get(BUS, 0) < ceilings.get(CORE, 0) else CORE
+        row, figures = self.simulations(offload.simulations[-1])
+        seconds = figures["time"].value if "time" in figures else figures["latency"].value / 1e6
+        rate = row.size / (seconds * row.environment["clock_hz"]) * offload.clock_mhz
+        return BUS if rate >= FULL * ceilings[BUS] else CORE
 
     def _simulated(self, offload: Offload) -> float:
         found = [self.simulations(name) for name in offload.simulations]
