@@ -22,6 +22,12 @@ Simulations = Callable[[str], tuple[Result, Figures]]
 _NOTABLE = 0.02
 
 
+def _cycles(row: Result, figures: Figures) -> float:
+    """Of one simulated request, at the row's clock."""
+    seconds = figures["time"].value if "time" in figures else figures["latency"].value / 1e6
+    return float(seconds * row.environment["clock_hz"])
+
+
 @dataclass(frozen=True)
 class Forecaster:
     board: ForecastBoard
@@ -48,16 +54,14 @@ class Forecaster:
         if CORE in ceilings or BUS not in ceilings:
             return BUS if ceilings.get(BUS, 0) < ceilings.get(CORE, 0) else CORE
         row, figures = self.simulations(offload.simulations[-1])
-        seconds = figures["time"].value if "time" in figures else figures["latency"].value / 1e6
-        rate = row.size / (seconds * row.environment["clock_hz"]) * offload.clock_mhz
+        rate = row.size / _cycles(row, figures) * offload.clock_mhz
         return BUS if rate >= FULL * ceilings[BUS] else CORE
 
     def _simulated(self, offload: Offload) -> float:
         found = [self.simulations(name) for name in offload.simulations]
         figures = at_size({row.size: each for row, each in found}, offload.size)
-        seconds = figures["time"].value if "time" in figures else figures["latency"].value / 1e6
         longest, of_longest = found[-1]
-        cycles = seconds * longest.environment["clock_hz"]
+        cycles = _cycles(longest, figures)
         if not offload.has_dma:
             # The simulation's time is that of its own register accesses, which are priced apart.
             cycles = of_longest["compute_cycles"].value * offload.size / longest.size
