@@ -72,7 +72,7 @@ def test_a_boards_clock_that_is_lowered_is_said():
     said = "chacha20-x1 runs at its own 100 MHz, and not at the 250 MHz of quick"
     text = re.sub(r"<[^>]*>", "", report())
     assert said in found["note"] and said in text
-    assert "The clock of quick is lowered to what chacha20-x1 can reach." in text
+    assert "clock is lowered to the one that chacha20-x1 declares." in text
 
 
 def test_a_draft_declares_no_cycles_and_its_core_is_still_found_to_be_the_limit(example, folder):

@@ -324,9 +324,8 @@ def _certainty(results: Results, said: list[Answer]) -> Iterator[Claim]:
     shown = ratios or _largest_of_each([row for row in results.sound_rows if row.board])
     if unproved := [row.engine for row in shown if not row.has_proved_clock]:
         yield Claim(f"The clock of {unproved[0]} is above its estimate, and so unproved.")
-    elif lowered := [row for row in shown if row.about(Topic.LOWERED_CLOCK)]:
-        row = lowered[0]
-        yield Claim(f"The clock of {row.board} is lowered to what {row.engine} can reach.")
+    elif lowered := [row.engine for row in shown if row.about(Topic.LOWERED_CLOCK)]:
+        yield Claim(f"The FPGA's clock is lowered to the one that {lowered[0]} declares.")
     if measured := [ratio for ratio in ratios if ratio.is_measured]:
         yield Claim(f"{subject(measured)} is measured, and brackets hold its intervals.")
     if forecasts := [ratio for ratio in ratios if ratio.is_forecast]:
